@@ -1,0 +1,67 @@
+#include "base/memory.h"
+
+#include <string.h>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+enum { HUGE_PAGE = 2 << 20 };
+
+void *allocate(size_t count, size_t size, Error *error) {
+    void *memory = calloc(MAX(count, 1), MAX(size, 1));
+    if (!memory) fail_memory(error);
+    return memory;
+}
+
+/* The block's own address is kept just before the aligned one. Unlike aligned_alloc and memset,
+ * this leaves a large array's pages untouched until they are used. */
+void *allocate_aligned(size_t count, size_t size, Error *error) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
+        fail_memory(error);
+        return NULL;
+    }
+    size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    uint8_t *block = allocate(bytes + alignment + sizeof block, 1, error);
+    if (!block) return NULL;
+    uint8_t *memory = block + sizeof block;
+    memory += -(uintptr_t)memory & (alignment - 1);
+    memcpy(memory - sizeof block, &block, sizeof block);
+#ifdef MADV_HUGEPAGE
+    if (alignment == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+void free_aligned(void *memory) {
+    if (memory) free(((void **)memory)[-1]);
+}
+
+bool buffer_reserve(Buffer *buffer, size_t extra, Error *error) {
+    if (buffer->bytes && extra <= buffer->capacity - buffer->size) return true;
+    if (extra > SIZE_MAX / 2 - buffer->size) return fail_memory(error);
+    size_t capacity = MAX(buffer->size + extra, buffer->capacity + buffer->capacity / 2 + 64);
+    uint8_t *bytes = realloc(buffer->bytes, capacity);
+    if (!bytes) return fail_memory(error);
+    buffer->bytes = bytes;
+    buffer->capacity = capacity;
+    return true;
+}
+
+void *buffer_extend(Buffer *buffer, size_t size, Error *error) {
+    if (!buffer_reserve(buffer, size, error)) return NULL;
+    buffer->size += size;
+    return buffer->bytes + buffer->size - size;
+}
+
+bool buffer_append(Buffer *buffer, const void *bytes, size_t size, Error *error) {
+    void *end = buffer_extend(buffer, size, error);
+    if (end && size) memcpy(end, bytes, size);
+    return end != NULL;
+}
+
+void buffer_free(Buffer *buffer) {
+    free(buffer->bytes);
+    *buffer = (Buffer){0};
+}

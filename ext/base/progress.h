@@ -1,0 +1,34 @@
+/* A long job's contact with the outside: a bar on stderr, and the host's wish to stop.
+ * Only the thread that the host called may use it. Every function accepts NULL, for no contact. */
+#pragma once
+
+#include "base/common.h"
+#include "base/error.h"
+
+typedef enum { PROGRESS_AUTO, PROGRESS_OFF, PROGRESS_ON } ProgressMode;
+
+typedef struct {
+    ProgressMode mode; /* auto: only on a terminal, after two seconds */
+    const char *label;
+    bool (*interrupted)(void *host);
+    void *host;
+
+    /* The job keeps these up to date, and the next poll shows them. */
+    double fraction;
+    char detail[64];
+
+    double started, polled, drawn;
+} Progress;
+
+/* Seconds on a clock that never goes back. */
+double clock_seconds(void);
+
+/* Redraws the bar and fails on an interrupt. It is cheap, as it acts only every so often; a job
+ * should call it at least every 50 ms. */
+bool progress_poll(Progress *progress, Error *error);
+
+/* Sets the fraction done, and polls. */
+bool progress_advance(Progress *progress, double fraction, Error *error);
+
+/* Ends the bar's line, if one was drawn. */
+void progress_finish(Progress *progress);

@@ -1,0 +1,166 @@
+/* Both directions work in double precision, whose 29 spare bits settle the rounding of all but
+ * about one number in ten million. strtof decides the rest. */
+#include "format/decimal.h"
+
+#include "base/common.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_POWER = 59,
+    DECISIVE_DIGITS = 120, /* no midpoint between two floats has more significant digits */
+    FLOAT_DIGITS = 9,      /* always enough to tell floats apart */
+};
+
+#define TEN_POWERS(tens)                                                                           \
+    1e##tens##0, 1e##tens##1, 1e##tens##2, 1e##tens##3, 1e##tens##4, 1e##tens##5, 1e##tens##6,     \
+        1e##tens##7, 1e##tens##8, 1e##tens##9
+static const double POWERS[MAX_POWER + 1] = {TEN_POWERS(0), TEN_POWERS(1), TEN_POWERS(2),
+                                             TEN_POWERS(3), TEN_POWERS(4), TEN_POWERS(5)};
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static double times_power(double value, int64_t power) {
+    return power < 0 ? value / POWERS[-power] : value * POWERS[power];
+}
+
+/* Rounds digits * 10^power, unless the double's own error could change the outcome. */
+static bool round_quickly(uint64_t digits, int64_t power, float *value) {
+    if (power < -MAX_POWER || power > MAX_POWER) return false;
+    double near = times_power((double)digits, power);
+    *value = (float)(near * (1 - 4 * DBL_EPSILON));
+    return *value == (float)(near * (1 + 4 * DBL_EPSILON));
+}
+
+/* Rounds the digits in [text, end) times 10^power. Without its point, the number reads the same in
+ * every locale. */
+static float round_slowly(const char *text, const char *end, int64_t power) {
+    char plain[DECISIVE_DIGITS + 32] = "0";
+    int length = 1;
+    bool fraction = false, dropped = false;
+    for (; text < end; text++) {
+        if (*text == '.') {
+            fraction = true;
+            continue;
+        }
+        power -= fraction;
+        if (length > DECISIVE_DIGITS) {
+            dropped |= *text != '0';
+            power++;
+        } else if (length > 1 || *text != '0') {
+            plain[length++] = *text;
+        }
+    }
+    snprintf(plain + length, sizeof plain - (size_t)length, "%de%lld", dropped,
+             (long long)power - 1);
+    return strtof(plain, NULL);
+}
+
+static const char *read_sign(const char *text, const char *end, bool *negative) {
+    *negative = text < end && *text == '-';
+    return text + (text < end && (*text == '-' || *text == '+'));
+}
+
+static const char *read_digits(const char *text, const char *end, uint64_t *digits) {
+    for (; text < end && is_digit(*text); text++) *digits = *digits * 10 + (uint64_t)(*text - '0');
+    return text;
+}
+
+static const char *read_exponent(const char *text, const char *end, int64_t *exponent) {
+    if (text == end || (*text != 'e' && *text != 'E')) return text;
+    bool negative;
+    const char *at = read_sign(text + 1, end, &negative);
+    if (at == end || !is_digit(*at)) return text;
+    for (; at < end && is_digit(*at); at++)
+        *exponent = MIN(*exponent * 10 + (*at - '0'), INT64_C(1) << 40);
+    if (negative) *exponent = -*exponent;
+    return at;
+}
+
+/* Whether the digits in [text, end) fitted in 64 bits. */
+static bool fits_integer(const char *text, const char *end) {
+    while (end - text > 19 && (*text == '0' || *text == '.')) text++;
+    return end - text <= 19;
+}
+
+const char *decimal_read(const char *text, const char *end, float *value) {
+    bool negative;
+    uint64_t digits = 0;
+    int64_t exponent = 0;
+    const char *first = read_sign(text, end, &negative);
+    const char *point = read_digits(first, end, &digits);
+    const char *fraction = point + (point < end && *point == '.');
+    const char *last = read_digits(fraction, end, &digits);
+    if (point == first && last == fraction) return NULL;
+    const char *after = read_exponent(last, end, &exponent);
+
+    float magnitude;
+    if (!fits_integer(first, last) ||
+        !round_quickly(digits, exponent - (last - fraction), &magnitude))
+        magnitude = round_slowly(first, last, exponent);
+    *value = copysignf(magnitude, 0.5F - (float)negative); /* signs are too random to branch on */
+    return after;
+}
+
+static char *write_integer(char *out, uint64_t number) {
+    int length = 1;
+    while ((double)number >= POWERS[length]) length++;
+    for (int i = length; i--; number /= 10) out[i] = (char)('0' + number % 10);
+    return out + length;
+}
+
+static bool reads_back(uint64_t digits, int power, float value) {
+    float rounded;
+    char text[24];
+    if (!round_quickly(digits, power, &rounded))
+        rounded = round_slowly(text, write_integer(text, digits), power);
+    return rounded == value;
+}
+
+/* The multiple of 10^power that is nearest to `value` among those that read back as it, or 0. */
+static uint64_t nearest_multiple(float value, int power) {
+    double exact = times_power(value, -power);
+    uint64_t nearest = (uint64_t)llrint(exact);
+    if (reads_back(nearest, power, value)) return nearest;
+    /* At a power of two, more numbers round to the value from above than from below. */
+    return (double)nearest < exact && reads_back(nearest + 1, power, value) ? nearest + 1 : 0;
+}
+
+static uint64_t shortest_digits(float value, int *power) {
+    *power = (int)floor(ilogbf(value) * (M_LN2 / M_LN10)) - (FLOAT_DIGITS - 1);
+    uint64_t digits = nearest_multiple(value, *power);
+    for (;; ++*power) {
+        uint64_t shorter = digits % 10 ? nearest_multiple(value, *power + 1) : digits / 10;
+        if (!shorter) return digits;
+        digits = shorter;
+    }
+}
+
+/* Writes the digits with a point after the first `whole` of them, padding with zeros. */
+static char *write_positional(char *out, const char *digits, int count, int whole) {
+    for (int i = MIN(whole - 1, 0); i < MAX(count, whole); i++) {
+        if (i == whole) *out++ = '.';
+        *out++ = (char)(i >= 0 && i < count ? digits[i] : '0');
+    }
+    return out;
+}
+
+char *decimal_write(char *out, float value) {
+    if (signbit(value)) *out++ = '-';
+    if (value == 0) return write_integer(out, 0);
+    int power;
+    char digits[24];
+    int count = (int)(write_integer(digits, shortest_digits(fabsf(value), &power)) - digits);
+    int exponent = count + power - 1;
+    if (exponent >= -4 && exponent < FLOAT_DIGITS)
+        return write_positional(out, digits, count, exponent + 1);
+    out = write_positional(out, digits, count, 1);
+    *out++ = 'e';
+    if (exponent < 0) *out++ = '-';
+    return write_integer(out, (uint64_t)abs(exponent));
+}

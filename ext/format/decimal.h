@@ -1,0 +1,12 @@
+/* float32 to and from decimal text: correctly rounded, and the same in every locale. */
+#pragma once
+
+enum { DECIMAL_MAX_LENGTH = 16 };
+
+/* Reads a number such as -1, 2.5e-3, +.5 or 7. from the start of [text, end), and returns where it
+ * ends, or NULL if there is none. A number beyond float32 reads as an infinity. */
+const char *decimal_read(const char *text, const char *end, float *value);
+
+/* Writes a finite value with the fewest digits that read back to the same bits, and returns the
+ * end of the text, which has no terminator. */
+char *decimal_write(char *out, float value);

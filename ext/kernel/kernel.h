@@ -1,0 +1,24 @@
+/* The SIMD loops, in families. Each family is one file in loops/, compiled once for each
+ * instruction set; `kernels` points at the set chosen for this process. */
+#pragma once
+
+#include "base/error.h"
+#include "kernel/measure.h"
+
+/* Each family's type and name, with `set` passed along. */
+// clang-format off
+#define KERNEL_FAMILIES(FAMILY, set) \
+    FAMILY(MeasureKernels, measure, set)
+// clang-format on
+
+#define KERNEL_FIELD(Type, family, set) const Type *family;
+
+typedef struct {
+    const char *name;
+    KERNEL_FAMILIES(KERNEL_FIELD, )
+} Kernels;
+
+extern Kernels kernels;
+
+/* Chooses, once, the best set that the CPU has, or the one that VECSIM_KERNEL names. */
+bool kernels_choose(Error *error);

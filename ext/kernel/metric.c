@@ -1,0 +1,20 @@
+#include "kernel/metric.h"
+
+#include "kernel/kernel.h"
+
+#include <math.h>
+#include <stddef.h>
+
+const char *const METRIC_NAMES[] = {"cosine", "l2", "dot", NULL};
+
+static double cosine(const float *a, const float *b, int dim) {
+    Products sums = kernels.measure->products(a, b, dim);
+    double ratio = sums.ab / sqrt(sums.aa * sums.bb);
+    return ratio > 1 ? 1 : ratio < -1 ? -1 : ratio;
+}
+
+double metric_measure(Metric metric, const float *a, const float *b, int dim) {
+    if (metric == METRIC_COSINE) return cosine(a, b, dim);
+    if (metric == METRIC_L2) return sqrt(kernels.measure->squared_l2(a, b, dim));
+    return kernels.measure->dot(a, b, dim);
+}

@@ -1,0 +1,67 @@
+/* What the loops are written in: the compiler's vector types, whose operators work lane by lane,
+ * and a thin header for each instruction set with the few things that have no operator. */
+#pragma once
+
+#include "base/common.h"
+
+#include <string.h>
+
+/* The Makefile compiles each file in loops/ once for each set, with KERNEL_SET naming it. */
+#ifndef KERNEL_SET
+#define KERNEL_SET baseline
+#endif
+#define KERNEL_JOIN(family, set) family##_##set
+#define KERNEL_EXPAND(family, set) KERNEL_JOIN(family, set)
+#define KERNEL_NAME(family) KERNEL_EXPAND(family, KERNEL_SET)
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 32")
+
+enum {
+    SET_baseline = 16,
+    SET_neon = 16,
+    SET_avx2 = 32,
+    SET_avx512 = 64,
+    SIMD_BYTES = KERNEL_NAME(SET),
+    FLOAT_LANES = SIMD_BYTES / sizeof(float),
+    DOUBLE_LANES = SIMD_BYTES / sizeof(double),
+};
+
+typedef float Floats __attribute__((vector_size(SIMD_BYTES)));
+typedef double Doubles __attribute__((vector_size(SIMD_BYTES)));
+typedef int32_t Ints __attribute__((vector_size(SIMD_BYTES)));
+typedef uint16_t Shorts __attribute__((vector_size(SIMD_BYTES)));
+typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES)));
+
+/* Each of these defines:
+ *   SIMD_REGISTERS      how many vector registers there are
+ *   load_widened(p)     DOUBLE_LANES floats, as doubles
+ *   sum_floats(v)       the sum of the lanes */
+#if defined(KERNEL_avx512)
+#include "kernel/isa/avx512.h"
+#elif defined(KERNEL_avx2)
+#include "kernel/isa/avx2.h"
+#elif defined(KERNEL_neon)
+#include "kernel/isa/neon.h"
+#else
+#include "kernel/isa/baseline.h"
+#endif
+
+INLINE Floats load_floats(const float *from) {
+    Floats lanes;
+    memcpy(&lanes, from, sizeof lanes);
+    return lanes;
+}
+
+INLINE void store_floats(float *to, Floats lanes) {
+    memcpy(to, &lanes, sizeof lanes);
+}
+
+INLINE Floats splat(float value) {
+    return value - (Floats){0};
+}
+
+/* Lanes of `yes` where a comparison's `mask` is set, and of `no` elsewhere. */
+INLINE Floats choose(Ints mask, Floats yes, Floats no) {
+    return (Floats)((mask & (Ints)yes) | (~mask & (Ints)no));
+}

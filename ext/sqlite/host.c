@@ -1,0 +1,112 @@
+#include "sqlite/host.h"
+
+#include <math.h>
+#include <stdarg.h>
+
+void host_set_error(sqlite3 *db, int code, Error *error) {
+    if (failed(error)) return;
+    bool current = (sqlite3_errcode(db) & 0xFF) == (code & 0xFF);
+    error_set(error, ERROR_HOST, "%s", current ? sqlite3_errmsg(db) : sqlite3_errstr(code));
+    error->host_code = current ? sqlite3_extended_errcode(db) : code;
+}
+
+sqlite3_stmt *host_prepare(sqlite3 *db, Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    sqlite3_stmt *statement = NULL;
+    host_ok(db, sql ? sqlite3_prepare_v2(db, sql, -1, &statement, NULL) : SQLITE_NOMEM, error);
+    sqlite3_free(sql);
+    return statement;
+}
+
+static int result_code(const Error *error) {
+    switch (error->kind) {
+    case ERROR_NONE: return SQLITE_OK;
+    case ERROR_MEMORY: return SQLITE_NOMEM;
+    case ERROR_INTERRUPT: return SQLITE_INTERRUPT;
+    case ERROR_IO: return SQLITE_IOERR;
+    case ERROR_CORRUPT: return SQLITE_CORRUPT_VTAB;
+    case ERROR_HOST: return error->host_code;
+    default: return SQLITE_ERROR;
+    }
+}
+
+int host_fail_method(char **message, const char *name, const Error *error) {
+    if (!failed(error)) return SQLITE_OK;
+    sqlite3_free(*message);
+    *message = sqlite3_mprintf("%s: %s", name, error->message);
+    return result_code(error);
+}
+
+void host_fail_call(sqlite3_context *context, const char *name, const Error *error) {
+    char *message = NULL;
+    int code = host_fail_method(&message, name, error);
+    if (message && code != SQLITE_NOMEM) {
+        sqlite3_result_error(context, message, -1);
+        sqlite3_result_error_code(context, code);
+    } else {
+        sqlite3_result_error_nomem(context);
+    }
+    sqlite3_free(message);
+}
+
+const char *value_text(sqlite3_value *value, size_t *length, Error *error) {
+    bool null = value_is_null(value);
+    const char *text = null ? "" : (const char *)sqlite3_value_text(value);
+    *length = text ? (size_t)sqlite3_value_bytes(value) : 0;
+    if (!text) fail_memory(error);
+    return text;
+}
+
+const void *value_bytes(sqlite3_value *value, size_t *size, Error *error) {
+    if (sqlite3_value_type(value) != SQLITE_BLOB) return value_text(value, size, error);
+    *size = (size_t)sqlite3_value_bytes(value);
+    const void *bytes = *size ? sqlite3_value_blob(value) : "";
+    if (!bytes) fail_memory(error);
+    return bytes;
+}
+
+bool value_number(sqlite3_value *value, const char *role, double *number, Error *error) {
+    int type = sqlite3_value_numeric_type(value);
+    *number = sqlite3_value_double(value);
+    if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
+        return fail(error, ERROR_INPUT, "%s must be a number", role);
+    return isfinite(*number) || fail(error, ERROR_INPUT, "%s must not be NaN or infinity", role);
+}
+
+bool value_integer(sqlite3_value *value, const char *role, int64_t *integer, Error *error) {
+    double number;
+    if (!value_number(value, role, &number, error)) return false;
+    *integer = sqlite3_value_int64(value);
+    return number == floor(number) || fail(error, ERROR_INPUT, "%s must be a whole number", role);
+}
+
+void result_take_text(sqlite3_context *context, Buffer *text) {
+    if (text->bytes)
+        sqlite3_result_text64(context, (char *)text->bytes, text->size, free, SQLITE_UTF8);
+    else
+        sqlite3_result_text(context, "", 0, SQLITE_STATIC);
+    *text = (Buffer){0};
+}
+
+void result_take_blob(sqlite3_context *context, Buffer *blob) {
+    if (blob->bytes)
+        sqlite3_result_blob64(context, blob->bytes, blob->size, free);
+    else
+        sqlite3_result_zeroblob(context, 0);
+    *blob = (Buffer){0};
+}
+
+/* SQLite 3.40 shows an interrupt only by failing a statement. This one takes about a thousand
+ * steps, so that the application's progress handler gets its turn too. */
+bool host_interrupted(void *db) {
+    const char *probe = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100) "
+                        "SELECT max(i) FROM n";
+    return sqlite3_exec(db, probe, NULL, NULL, NULL) == SQLITE_INTERRUPT;
+}
+
+Progress host_progress(sqlite3 *db, const char *label, ProgressMode mode) {
+    return (Progress){.mode = mode, .label = label, .interrupted = host_interrupted, .host = db};
+}

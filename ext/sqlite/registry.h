@@ -1,0 +1,11 @@
+/* What each file of this folder offers to the entry point. */
+#pragma once
+
+#include "sqlite/function.h"
+#include "sqlite/rows.h"
+
+extern const Function SCALAR_FUNCTIONS[];
+extern const Function SUM_FUNCTIONS[];
+extern const Function SETTING_FUNCTIONS[];
+
+extern const RowSource VEC_EACH;

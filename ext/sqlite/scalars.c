@@ -1,0 +1,191 @@
+/* The scalar functions on vectors. */
+#include "format/json_vector.h"
+#include "kernel/arithmetic.h"
+#include "kernel/metric.h"
+#include "sqlite/registry.h"
+#include "sqlite/vector.h"
+
+#include <math.h>
+
+typedef struct {
+    Vector a, b;
+    Buffer out;
+} Operands;
+
+static void release(void *state) {
+    Operands *operands = state;
+    vector_free(&operands->a);
+    vector_free(&operands->b);
+    buffer_free(&operands->out);
+}
+
+static const Vector *read_one(const Call *call) {
+    Vector *vector = &((Operands *)call->state)->a;
+    return vector_read(vector, call->arguments[0], call->error) ? vector : NULL;
+}
+
+static const Operands *read_pair_unchecked(const Call *call) {
+    Operands *pair = call->state;
+    bool read = vector_read_unchecked(&pair->a, call->arguments[0], call->error) &&
+                vector_read_unchecked(&pair->b, call->arguments[1], call->error) &&
+                check_same_dim(pair->a.dim, pair->b.dim, call->error);
+    return read ? pair : NULL;
+}
+
+static bool check_pair(const Operands *pair, Error *error) {
+    return vector_check_finite(&pair->a, error) && vector_check_finite(&pair->b, error);
+}
+
+static float *make_output(const Call *call, int dim) {
+    Buffer *out = &((Operands *)call->state)->out;
+    out->size = 0;
+    return buffer_extend(out, (size_t)dim * sizeof(float), call->error);
+}
+
+static bool return_vector(const Call *call, const float *values, int dim) {
+    result_vector(call->context, values, dim);
+    return true;
+}
+
+static bool return_measure(const Call *call, Metric metric) {
+    const Operands *pair = read_pair_unchecked(call);
+    if (!pair) return false;
+    double measure = metric_measure(metric, pair->a.values, pair->b.values, pair->a.dim);
+    if (!isfinite(measure)) return check_pair(pair, call->error);
+    sqlite3_result_double(call->context, measure);
+    return true;
+}
+
+static bool return_combination(const Call *call, double a_factor, double b_factor) {
+    const Operands *pair = read_pair_unchecked(call);
+    if (!pair || !check_pair(pair, call->error)) return false;
+    int dim = pair->a.dim;
+    float *out = make_output(call, dim);
+    return out &&
+           vector_combine(out, pair->a.values, a_factor, pair->b.values, b_factor, dim,
+                          call->error) &&
+           return_vector(call, out, dim);
+}
+
+static bool return_scaled(const Call *call, const Vector *vector, double factor) {
+    float *out = make_output(call, vector->dim);
+    return out && vector_scale(out, vector->values, factor, vector->dim, call->error) &&
+           return_vector(call, out, vector->dim);
+}
+
+/* vec_dot(a, b) */
+static bool vec_dot(const Call *call) {
+    return return_measure(call, METRIC_DOT);
+}
+
+/* vec_l2(a, b) */
+static bool vec_l2(const Call *call) {
+    return return_measure(call, METRIC_L2);
+}
+
+/* vec_cosine(a, b) */
+static bool vec_cosine(const Call *call) {
+    return return_measure(call, METRIC_COSINE);
+}
+
+/* vec_f32(v) */
+static bool vec_f32(const Call *call) {
+    const Vector *vector = read_one(call);
+    return vector && return_vector(call, vector->values, vector->dim);
+}
+
+/* vec_to_json(v) */
+static bool vec_to_json(const Call *call) {
+    const Vector *vector = read_one(call);
+    Buffer text = {0};
+    if (!vector || !json_vector_write(&text, vector->values, vector->dim, call->error))
+        return false;
+    result_take_text(call->context, &text);
+    return true;
+}
+
+/* vec_dim(v) */
+static bool vec_dim(const Call *call) {
+    const Vector *vector = read_one(call);
+    if (vector) sqlite3_result_int(call->context, vector->dim);
+    return vector;
+}
+
+/* vec_norm(v) */
+static bool vec_norm(const Call *call) {
+    const Vector *vector = read_one(call);
+    if (vector) sqlite3_result_double(call->context, vector_norm(vector->values, vector->dim));
+    return vector;
+}
+
+/* vec_add(a, b) */
+static bool vec_add(const Call *call) {
+    return return_combination(call, 1, 1);
+}
+
+/* vec_sub(a, b) */
+static bool vec_sub(const Call *call) {
+    return return_combination(call, 1, -1);
+}
+
+/* vec_lerp(a, b, t) */
+static bool vec_lerp(const Call *call) {
+    double t;
+    return value_number(call->arguments[2], "t", &t, call->error) &&
+           return_combination(call, 1 - t, t);
+}
+
+/* vec_scale(v, factor) */
+static bool vec_scale(const Call *call) {
+    const Vector *vector = read_one(call);
+    double factor;
+    return vector && value_number(call->arguments[1], "the factor", &factor, call->error) &&
+           return_scaled(call, vector, factor);
+}
+
+/* vec_normalize(v) */
+static bool vec_normalize(const Call *call) {
+    const Vector *vector = read_one(call);
+    if (!vector) return false;
+    double norm = vector_norm(vector->values, vector->dim);
+    return norm == 0 || return_scaled(call, vector, 1 / norm);
+}
+
+/* vec_slice(v, from, to) */
+static bool vec_slice(const Call *call) {
+    const Vector *vector = read_one(call);
+    int64_t from, to;
+    if (!vector || !value_integer(call->arguments[1], "from", &from, call->error) ||
+        !value_integer(call->arguments[2], "to", &to, call->error))
+        return false;
+    if (from < 0 || from >= to || to > vector->dim)
+        return fail(call->error, ERROR_INPUT,
+                    "from %lld to %lld is out of range: it needs 0 <= from < to <= %d",
+                    (long long)from, (long long)to, vector->dim);
+    return return_vector(call, vector->values + from, (int)(to - from));
+}
+
+/* vec(x, y, ...) */
+static bool vec(const Call *call) {
+    if (call->count == 0) return fail(call->error, ERROR_INPUT, "needs at least one number");
+    float *out = make_output(call, call->count);
+    for (int i = 0; out && i < call->count; i++) {
+        double number;
+        if (!value_number(call->arguments[i], "each argument", &number, call->error)) return false;
+        out[i] = (float)number;
+        if (isinf(out[i]))
+            return fail(call->error, ERROR_INPUT, "argument %d is beyond float32", i + 1);
+    }
+    return out && return_vector(call, out, call->count);
+}
+
+#define SCALAR(function, count)                                                                    \
+    { #function, count, count, PURE, function, .state_size = sizeof(Operands), .release = release }
+
+const Function SCALAR_FUNCTIONS[] = {
+    SCALAR(vec_dot, 2),   SCALAR(vec_l2, 2),      SCALAR(vec_cosine, 2),
+    SCALAR(vec_f32, 1),   SCALAR(vec_to_json, 1), SCALAR(vec_dim, 1),
+    SCALAR(vec_norm, 1),  SCALAR(vec_add, 2),     SCALAR(vec_sub, 2),
+    SCALAR(vec_lerp, 3),  SCALAR(vec_scale, 2),   SCALAR(vec_normalize, 1),
+    SCALAR(vec_slice, 3), SCALAR(vec, ANY_COUNT), {0},
+};

@@ -1,0 +1,26 @@
+/* Vectors as SQL values: a blob of float32, or JSON text. */
+#pragma once
+
+#include "sqlite/host.h"
+
+/* Reads one value after another, reusing its memory. A zeroed one is ready. */
+typedef struct {
+    const float *values; /* valid until the next read, or until the SQL value changes */
+    int dim;
+    Buffer floats;
+    Buffer json; /* what `floats` was parsed from: a query given again is not parsed again */
+} Vector;
+
+bool vector_read(Vector *vector, sqlite3_value *value, Error *error);
+
+/* The two halves of vector_read, for callers whose own sums reveal a NaN or an infinity. */
+bool vector_read_unchecked(Vector *vector, sqlite3_value *value, Error *error);
+bool vector_check_finite(const Vector *vector, Error *error);
+
+bool check_same_dim(int a, int b, Error *error);
+
+void vector_free(Vector *vector);
+
+static inline void result_vector(sqlite3_context *context, const float *values, int dim) {
+    sqlite3_result_blob(context, values, dim * (int)sizeof(float), SQLITE_TRANSIENT);
+}

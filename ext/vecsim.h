@@ -1,0 +1,23 @@
+/* vecsim, for C programs that link it in. Register it before opening a connection:
+ *
+ *     sqlite3_auto_extension((void (*)(void))sqlite3_vecsim_init);
+ */
+#ifndef VECSIM_H
+#define VECSIM_H
+
+#include <sqlite3.h>
+
+#define VECSIM_VERSION "0.1.0"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Adds vecsim's functions and tables to a connection. It gives SQL no access to files. */
+int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_routines *api);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
