@@ -1,0 +1,15 @@
+/* What SQL functions need in order to read a vecsim table by name. */
+#pragma once
+
+#include "sqlite/host.h"
+
+typedef struct {
+    char *from, *key, *vector; /* quoted SQL names; the key is rowid if none was declared */
+    char *count;               /* likewise, or NULL if the table has no `count` column */
+    char *tokenizer;           /* the table's option, or NULL */
+    int dim;
+    double count_total; /* the sum of `count` */
+} TableDescription;
+
+bool table_describe(sqlite3 *db, const char *name, TableDescription *description, Error *error);
+void table_description_free(TableDescription *description);
