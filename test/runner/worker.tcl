@@ -1,0 +1,55 @@
+# Runs one test file in a scratch folder, and prints its failures and then its counts.
+
+source [file dirname [info script]]/../support.tcl
+source $ROOT/test/runner/slt.tcl
+source $ROOT/test/runner/scripts.tcl
+
+lassign {0 0} tally(passed) tally(failed)
+
+# Counts a script as one test, which fails by raising an error.
+proc check {where script} {
+    if {[catch {uplevel 1 $script} message]} {
+        puts "$where: $message"
+        incr ::tally(failed)
+    } else {
+        incr ::tally(passed)
+    }
+}
+
+# Called by cleanupTests, just before it forgets the counts.
+proc tcltest::cleanupTestsHook {} {
+    variable numTests
+    incr ::tally(passed) $numTests(Passed)
+    incr ::tally(failed) $numTests(Failed)
+    array set numTests {Passed 0 Failed 0}
+}
+
+proc run_suite {path} {
+    uplevel #0 [list source $path]
+    tcltest::cleanupTestsHook
+}
+
+# A program that calls kernels_choose runs once on each kernel set.
+proc run_program {path} {
+    set program $::BUILD/test/c/[file rootname [file tail $path]]
+    set uses_kernels [string match *kernels_choose* [read_file $path]]
+    foreach set [expr {$uses_kernels ? [kernel_sets] : "baseline"}] {
+        check "$path ($set)" {exec env VECSIM_KERNEL=$set $program 2>@1}
+    }
+}
+
+proc run_file {path} {
+    switch -- [file extension $path] {
+        .slt {slt::run $path}
+        .test {run_suite $path}
+        .c {run_program $path}
+        .sql {scripts::run_sql $path}
+        .md {scripts::run_page $path}
+        default {error "$path is no kind of test"}
+    }
+}
+
+cd [lindex $argv 1]
+run_file [lindex $argv 0]
+close_all
+puts "tally $tally(passed) $tally(failed)"
