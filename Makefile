@@ -1,18 +1,31 @@
 # make            builds the extension; it installs nothing
+# make demo       runs the lab, then trains on a dictionary, or on CORPUS=file.txt
+# make test       runs the tests, or only TESTS='FILE...'
+# make sanitize   the same, under AddressSanitizer and UndefinedBehaviorSanitizer
+# make coverage   the same, with a report of the lines that ran
+# make lint       checks formatting, warnings and layering; `make format` fixes the first
+# make bench      compares with the peers on every topic, or on BENCH='training files'
+# make install    copies the extension and its header under DESTDIR and PREFIX
+#
+# demo, test, sanitize, coverage, lint and bench first install the packages that they lack.
+
+TARGET := $(subst -, ,$(shell $(CC) -dumpmachine 2> /dev/null))
+SUFFIX := $(if $(filter apple,$(TARGET)),dylib,$(if $(filter mingw32,$(TARGET)),dll,so))
 
 BUILD   ?= build/release
-LIBRARY ?= vecsim.so
+LIBRARY ?= vecsim.$(SUFFIX)
 CFLAGS  ?= -O3 -g
+PREFIX  ?= /usr/local
+CACHE   := $(or $(VECSIM_CACHE),$(HOME)/.cache/vecsim)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wvla
 COMPILE  := -std=c11 -D_GNU_SOURCE -Iext -fPIC -fvisibility=hidden -fno-math-errno -pthread $(WARNINGS)
 
 # Each file of loops is compiled once for each instruction set of the target.
-MACHINE      := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 SETS_x86_64  := avx2 avx512
 SETS_aarch64 := neon
 SETS_arm64   := neon
-SETS         := baseline $(SETS_$(MACHINE))
+SETS         := baseline $(SETS_$(firstword $(TARGET)))
 FLAGS_avx2   := -mavx2 -mfma
 FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma
 
@@ -21,8 +34,10 @@ LOOPS   := $(wildcard ext/kernel/loops/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(SETS),$(LOOPS:%.c=$(BUILD)/%.$(set).o))
 
 # nodelete keeps the cache of codes alive between an application's connections.
+LINK_so := -Wl,-z,nodelete
+
 $(LIBRARY): $(OBJECTS)
-	$(CC) -shared -pthread -Wl,-z,nodelete $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm
+	$(CC) -shared -pthread $(LINK_$(SUFFIX)) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -36,9 +51,61 @@ $$(BUILD)/%.$1.o: %.c
 endef
 $(foreach set,$(SETS),$(eval $(call LOOP_RULE,$(set))))
 
+C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/c/*.c))
+
+$(C_TESTS): %: %.o $(OBJECTS)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 -lm
+
+programs: $(LIBRARY) $(C_TESTS)
+
+# The targets below build in a second make, which sees the compiler that they have just installed.
+REQUIRE := tools/require.sh gcc libc6-dev libsqlite3-dev sqlite3
+CORES   := $(shell getconf _NPROCESSORS_ONLN)
+QUIETLY := -s --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
+
+demo:
+	@$(REQUIRE) $(if $(CORPUS),,dict-gcide)
+	@$(MAKE) $(QUIETLY)
+	@tools/demo.sh $(if $(CORPUS),"$$CORPUS")
+
+test:
+	@$(REQUIRE) tcl libsqlite3-tcl
+	@$(MAKE) $(QUIETLY) programs
+	@VECSIM_LIBRARY=$(LIBRARY) VECSIM_BUILD=$(BUILD) tclsh test/run.tcl $(TESTS)
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+sanitize:
+	@$(REQUIRE)
+	@VECSIM_PRELOAD=$$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=allocator_may_return_null=1 \
+		$(MAKE) $(QUIETLY) test CC=gcc CFLAGS='-O2 -g $(SANITIZERS)' \
+		BUILD=build/sanitize LIBRARY=build/sanitize/vecsim.so
+
+coverage:
+	@$(REQUIRE) gcovr
+	@mkdir -p build/coverage && find build/coverage -name '*.gcda' -delete
+	@$(MAKE) $(QUIETLY) test CC=gcc CFLAGS='-O1 -g --coverage -fprofile-update=atomic' \
+		BUILD=build/coverage LIBRARY=build/coverage/vecsim.so
+	@gcovr --filter ext/ --html-details build/coverage/index.html --txt - build/coverage
+
+# A topic is a script in bench/ that has a main().
+BENCH ?= $(basename $(notdir $(shell grep -l '^def main' bench/*.py)))
+
+bench:
+	@$(REQUIRE) g++ python3-dev python3-venv dict-gcide dataset-fashion-mnist fasttext
+	@tools/venv.sh $(CACHE)/venv bench/requirements.txt
+	@$(MAKE) $(QUIETLY)
+	@set -e; for topic in $(BENCH); do $(CACHE)/venv/bin/python bench/$$topic.py; done
+
+install: $(LIBRARY)
+	install -d "$(DESTDIR)$(PREFIX)/lib" "$(DESTDIR)$(PREFIX)/include"
+	install -m 755 $(LIBRARY) "$(DESTDIR)$(PREFIX)/lib"
+	install -m 644 ext/vecsim.h "$(DESTDIR)$(PREFIX)/include"
+
 clean:
-	rm -rf build vecsim.so
+	rm -rf build vecsim.$(SUFFIX)
 
-.PHONY: clean
+.PHONY: programs demo test sanitize coverage bench install clean
+.DELETE_ON_ERROR:
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(C_TESTS:=.d)

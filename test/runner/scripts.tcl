@@ -21,10 +21,10 @@ proc scripts::sql_of_page {page} {
 proc scripts::run_page {path} {
     set page [read_file $path]
     if {[string first ```sql $page] >= 0} {
-        check $path {shell [sql_of_page $page] :memory: > /dev/null}
+        check $path {shell [sql_of_page $page] :memory: -cmd {.output /dev/null}}
     }
 }
 
 proc scripts::run_sql {path} {
-    check $path {shell [read_file $path] :memory: > /dev/null}
+    check $path {shell [read_file $path] :memory: -cmd {.output /dev/null}}
 }

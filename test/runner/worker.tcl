@@ -1,5 +1,6 @@
 # Runs one test file in a scratch folder, and prints its failures and then its counts.
 
+set argv [lassign $argv test_file scratch] ;# tcltest would take them for options
 source [file dirname [info script]]/../support.tcl
 source $ROOT/test/runner/slt.tcl
 source $ROOT/test/runner/scripts.tcl
@@ -49,7 +50,7 @@ proc run_file {path} {
     }
 }
 
-cd [lindex $argv 1]
-run_file [lindex $argv 0]
+cd $scratch
+run_file $test_file
 close_all
 puts "tally $tally(passed) $tally(failed)"
