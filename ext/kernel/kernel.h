@@ -3,11 +3,13 @@
 #pragma once
 
 #include "base/error.h"
+#include "kernel/dense.h"
 #include "kernel/measure.h"
 
 /* Each family's type and name, with `set` passed along. */
 // clang-format off
 #define KERNEL_FAMILIES(FAMILY, set) \
+    FAMILY(DenseKernels, dense, set) \
     FAMILY(MeasureKernels, measure, set)
 // clang-format on
 

@@ -1,0 +1,203 @@
+/* Lloyd's iteration, which revisits only the rows that could have changed cluster (Hamerly, 2010),
+ * and updates each cluster's sum by the rows that came and went. */
+#include "search/kmeans.h"
+
+#include "base/parallel.h"
+#include "kernel/arithmetic.h"
+#include "kernel/kernel.h"
+#include "search/centres.h"
+#include "search/seeding.h"
+
+#include <math.h>
+#include <string.h>
+
+static const uint32_t NOWHERE = UINT32_MAX;
+
+enum { BATCH_FLOATS = 1 << 23, THREAD_FLOATS = 1 << 18 };
+
+typedef struct {
+    VectorSum sum;
+    size_t size;
+    bool changed;
+    double moved; /* by its centre, in this iteration */
+} Cluster;
+
+typedef struct {
+    Matrix rows;
+    KMeans options;
+    float *centres, *mean;
+    Cluster *clusters;
+    uint32_t *labels;
+    uint32_t *counted; /* the cluster whose sum holds each row */
+    double *slack;     /* how much nearer a row's centre is than any other, at least */
+    uint32_t *queue;   /* the rows that the next step works on */
+    size_t queued;
+} Lloyd;
+
+static float *centre_of(const Lloyd *lloyd, size_t cluster) {
+    return lloyd->centres + cluster * (size_t)lloyd->rows.dim;
+}
+
+static void relabel_row(void *context, size_t row, const Comparison *comparison) {
+    Lloyd *lloyd = context;
+    Nearest nearest = comparison_nearest(comparison);
+    lloyd->labels[row] = nearest.centre;
+    lloyd->slack[row] = nearest.others - nearest.within;
+}
+
+static bool relabel(Lloyd *lloyd, Error *error) {
+    lloyd->queued = 0;
+    for (uint32_t row = 0; row < lloyd->rows.count; row++) {
+        lloyd->queue[lloyd->queued] = row;
+        lloyd->queued += lloyd->slack[row] <= 0;
+    }
+    Centres centres;
+    Matrix points = {lloyd->centres, lloyd->options.k, lloyd->rows.dim};
+    Sweep sweep = {lloyd->rows, lloyd->queue,           lloyd->queued,          relabel_row,
+                   lloyd,       lloyd->options.threads, lloyd->options.progress};
+    bool done = centres_prepare(&centres, points, error) && centres_sweep(&centres, sweep, error);
+    centres_free(&centres);
+    return done;
+}
+
+/* Queues the rows whose label is new. */
+static void queue_moves(Lloyd *lloyd) {
+    lloyd->queued = 0;
+    for (uint32_t row = 0; row < lloyd->rows.count; row++)
+        if (lloyd->labels[row] != lloyd->counted[row]) lloyd->queue[lloyd->queued++] = row;
+}
+
+typedef struct {
+    Lloyd *lloyd;
+    size_t begin, end, shares; /* a stretch of the queue, and the workers that share the clusters */
+} Moves;
+
+static void add_row(Lloyd *lloyd, uint32_t label, size_t row, int sign) {
+    Cluster *cluster = &lloyd->clusters[label];
+    Error unused; /* the sum has its memory already */
+    vector_sum_add(&cluster->sum, matrix_row(lloyd->rows, row), lloyd->rows.dim, sign, &unused);
+    cluster->size += (size_t)sign;
+    cluster->changed = true;
+}
+
+/* Each sum has one worker, which takes its rows in order: hence the same bits on any threads. */
+static void apply_share(void *context, size_t share, size_t end, int worker) {
+    (void)end, (void)worker;
+    const Moves *moves = context;
+    Lloyd *lloyd = moves->lloyd;
+    for (size_t i = moves->begin; i < moves->end; i++) {
+        uint32_t row = lloyd->queue[i], from = lloyd->counted[row], to = lloyd->labels[row];
+        if (from != NOWHERE && from % moves->shares == share) add_row(lloyd, from, row, -1);
+        if (to % moves->shares == share) add_row(lloyd, to, row, 1);
+    }
+}
+
+static bool apply_moves(Lloyd *lloyd, Error *error) {
+    size_t dim = (size_t)lloyd->rows.dim, batch = BATCH_FLOATS / (dim + 16);
+    Moves moves = {.lloyd = lloyd};
+    for (; moves.begin < lloyd->queued; moves.begin = moves.end) {
+        moves.end = MIN(moves.begin + batch, lloyd->queued);
+        moves.shares = MIN(divide_up((moves.end - moves.begin) * dim, THREAD_FLOATS),
+                           (size_t)MAX(lloyd->options.threads, 1));
+        Work work = {moves.shares, 1, (int)moves.shares, apply_share, &moves, NULL};
+        if (!parallel_run(work, error) || !progress_poll(lloyd->options.progress, error))
+            return false;
+    }
+    memcpy(lloyd->counted, lloyd->labels, lloyd->rows.count * sizeof *lloyd->labels);
+    return true;
+}
+
+static void move_centre(Lloyd *lloyd, size_t label, const float *to) {
+    float *centre = centre_of(lloyd, label);
+    lloyd->clusters[label].moved += sqrt(kernels.measure->squared_l2(centre, to, lloyd->rows.dim));
+    memcpy(centre, to, (size_t)lloyd->rows.dim * sizeof *to);
+}
+
+static bool move_to_means(Lloyd *lloyd, Error *error) {
+    for (size_t label = 0; label < lloyd->options.k; label++) {
+        Cluster *cluster = &lloyd->clusters[label];
+        cluster->moved = 0;
+        if (!cluster->changed || cluster->size == 0) continue;
+        if (!vector_sum_read(&cluster->sum, (double)cluster->size, lloyd->mean, error))
+            return false;
+        move_centre(lloyd, label, lloyd->mean);
+        cluster->changed = false;
+    }
+    return true;
+}
+
+/* Sets each row's slack to minus its squared distance from its centre. */
+static bool measure_misfits(Lloyd *lloyd, Error *error) {
+    for (size_t row = 0; row < lloyd->rows.count; row++) {
+        const float *centre = centre_of(lloyd, lloyd->labels[row]);
+        lloyd->slack[row] =
+            -kernels.measure->squared_l2(matrix_row(lloyd->rows, row), centre, lloyd->rows.dim);
+        if (row % 256 == 0 && !progress_poll(lloyd->options.progress, error)) return false;
+    }
+    return true;
+}
+
+/* Moves each empty cluster's centre onto the row that is farthest from its own. */
+static bool restart_empty(Lloyd *lloyd, Error *error) {
+    bool measured = false;
+    for (size_t label = 0; label < lloyd->options.k; label++) {
+        if (lloyd->clusters[label].size > 0) continue;
+        if (!measured && !measure_misfits(lloyd, error)) return false;
+        measured = true;
+        size_t worst = 0;
+        for (size_t row = 1; row < lloyd->rows.count; row++)
+            if (lloyd->slack[row] < lloyd->slack[worst]) worst = row;
+        double misfit = lloyd->slack[worst];
+        if (misfit == 0) break;
+        move_centre(lloyd, label, matrix_row(lloyd->rows, worst));
+        for (size_t row = worst; row < lloyd->rows.count; row++) /* its duplicates are served too */
+            if (lloyd->slack[row] == misfit) lloyd->slack[row] = 0;
+        if (!progress_poll(lloyd->options.progress, error)) return false;
+    }
+    return true;
+}
+
+/* A row's centre may have backed away by its own move, and a rival come closer by the largest. */
+static void spend_slack(Lloyd *lloyd) {
+    double largest = 0;
+    for (size_t label = 0; label < lloyd->options.k; label++)
+        largest = MAX(largest, lloyd->clusters[label].moved);
+    for (size_t row = 0; row < lloyd->rows.count; row++)
+        lloyd->slack[row] -= largest + lloyd->clusters[lloyd->labels[row]].moved;
+}
+
+static bool iterate(Lloyd *lloyd, Error *error) {
+    for (size_t row = 0; row < lloyd->rows.count; row++) lloyd->counted[row] = NOWHERE;
+    for (size_t label = 0; label < lloyd->options.k; label++)
+        if (!vector_sum_add(&lloyd->clusters[label].sum, lloyd->mean, lloyd->rows.dim, 0, error))
+            return false;
+    for (int iteration = 0; relabel(lloyd, error); iteration++) {
+        queue_moves(lloyd);
+        if (lloyd->queued == 0 || iteration >= lloyd->options.iterations) return true;
+        if (!apply_moves(lloyd, error) || !move_to_means(lloyd, error) ||
+            !restart_empty(lloyd, error))
+            break;
+        spend_slack(lloyd);
+    }
+    return false;
+}
+
+bool kmeans(Matrix rows, KMeans options, float *centres, uint32_t *labels, Error *error) {
+    Lloyd lloyd = {.rows = rows, .options = options, .centres = centres};
+    lloyd.labels = labels;
+    lloyd.mean = allocate((size_t)rows.dim, sizeof *lloyd.mean, error);
+    lloyd.clusters = allocate(options.k, sizeof *lloyd.clusters, error);
+    lloyd.counted = allocate(rows.count, sizeof *lloyd.counted, error);
+    lloyd.slack = allocate(rows.count, sizeof *lloyd.slack, error);
+    lloyd.queue = allocate(rows.count, sizeof *lloyd.queue, error);
+    bool done = lloyd.mean && lloyd.clusters && lloyd.counted && lloyd.slack && lloyd.queue &&
+                seed_centres(rows, options, centres, error) && iterate(&lloyd, error);
+    for (size_t label = 0; lloyd.clusters && label < options.k; label++)
+        vector_sum_free(&lloyd.clusters[label].sum);
+    free(lloyd.mean);
+    free(lloyd.clusters);
+    free(lloyd.counted);
+    free(lloyd.slack);
+    free(lloyd.queue);
+    return done;
+}
