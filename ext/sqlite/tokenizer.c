@@ -1,0 +1,190 @@
+#include "sqlite/tokenizer.h"
+
+#include "train/split.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SPACES " \t\r\n"
+
+/* Marks keep Hindi and Arabic words whole, as do the two zero-width joiners. */
+static const char UNICODE_SPEC[] =
+    "unicode61 remove_diacritics 0 categories 'L* N* Co M*' tokenchars '\xE2\x80\x8C\xE2\x80\x8D'";
+
+typedef enum { UNICODE_WORDS, WHITESPACE, JSON_ARRAY, FTS5 } Kind;
+
+struct Tokenizer {
+    Kind kind;
+    sqlite3 *db;
+    sqlite3_stmt *elements;
+    fts5_tokenizer methods;
+    Fts5Tokenizer *instance;
+    Buffer folded, word;
+    TokenSink sink; /* of the current run */
+};
+
+static fts5_api *find_fts5(sqlite3 *db, Error *error) {
+    fts5_api *api = NULL;
+    sqlite3_stmt *call = NULL;
+    int code = sqlite3_prepare_v2(db, "SELECT fts5(?1)", -1, &call, NULL);
+    if (code != SQLITE_ERROR && host_ok(db, code, error)) {
+        sqlite3_bind_pointer(call, 1, (void *)&api, "fts5_api_ptr", NULL);
+        host_step(call, error);
+    }
+    sqlite3_finalize(call);
+    if (!api)
+        fail(error, ERROR_INPUT, "this SQLite has no FTS5: use the whitespace or json tokenizer");
+    return api;
+}
+
+/* Cuts the next word off a spec, in place. As in FTS5, it may be quoted, with quotes doubled. */
+static char *next_word(char **spec) {
+    char *word = *spec + strspn(*spec, SPACES), *from = word;
+    char quote = *word;
+    if (quote == '\'' || quote == '"') {
+        char *to = word;
+        for (from++; *from && (*from != quote || *++from == quote); from++) *to++ = *from;
+        *to = '\0';
+    } else {
+        from += strcspn(from, SPACES);
+        if (*from) *from++ = '\0';
+    }
+    *spec = from;
+    return quote ? word : NULL;
+}
+
+static int create_instance(Tokenizer *tokenizer, fts5_api *api, char *spec) {
+    const char *words[32];
+    int count = 0;
+    while ((words[count] = next_word(&spec)))
+        if (++count == COUNT_OF(words)) return SQLITE_ERROR;
+    void *context;
+    if (!count || api->xFindTokenizer(api, words[0], &context, &tokenizer->methods) != SQLITE_OK)
+        return SQLITE_ERROR;
+    /* FTS5's tokenizers take names and values in pairs, and old ones read past an odd one out. */
+    words[count] = "";
+    Fts5Tokenizer *instance = NULL;
+    int code = tokenizer->methods.xCreate(context, words + 1, count - 1, &instance);
+    if (code == SQLITE_OK) tokenizer->instance = instance;
+    return code;
+}
+
+static bool open_fts5(Tokenizer *tokenizer, const char *spec, Error *error) {
+    fts5_api *api = find_fts5(tokenizer->db, error);
+    if (!api) return false;
+    char *copy = sqlite3_mprintf("%s", spec);
+    int code = copy ? create_instance(tokenizer, api, copy) : SQLITE_NOMEM;
+    sqlite3_free(copy);
+    if (code == SQLITE_NOMEM) return fail_memory(error);
+    return code == SQLITE_OK ||
+           fail(error, ERROR_INPUT,
+                "tokenizer must be unicode, whitespace, json or an FTS5 tokenizer with its "
+                "arguments, such as \"porter unicode61\", not \"%.80s\"",
+                spec);
+}
+
+Tokenizer *tokenizer_open(sqlite3 *db, const char *spec, Error *error) {
+    static const char *const NAMES[] = {DEFAULT_TOKENIZER, "whitespace", "json"};
+    Tokenizer *tokenizer = allocate(1, sizeof *tokenizer, error);
+    if (!tokenizer) return NULL;
+    tokenizer->db = db;
+    while (spec && tokenizer->kind < FTS5 && sqlite3_stricmp(spec, NAMES[tokenizer->kind]) != 0)
+        tokenizer->kind++;
+    if (tokenizer->kind == JSON_ARRAY)
+        tokenizer->elements = host_prepare(db, error, "SELECT type, value FROM json_each(?1)");
+    if (tokenizer->kind == FTS5) open_fts5(tokenizer, spec, error);
+    if (!failed(error)) return tokenizer;
+    tokenizer_close(tokenizer);
+    return NULL;
+}
+
+void tokenizer_close(Tokenizer *tokenizer) {
+    if (!tokenizer) return;
+    if (tokenizer->instance) tokenizer->methods.xDelete(tokenizer->instance);
+    sqlite3_finalize(tokenizer->elements);
+    buffer_free(&tokenizer->folded);
+    buffer_free(&tokenizer->word);
+    free(tokenizer);
+}
+
+typedef struct {
+    Tokenizer *tokenizer;
+    Error *error;
+} Fts5Run;
+
+static int on_fts5_token(void *context, int flags, const char *token, int length, int start,
+                         int end) {
+    (void)start, (void)end;
+    const Fts5Run *run = context;
+    Tokenizer *tokenizer = run->tokenizer;
+    if (length <= 0 || (flags & FTS5_TOKEN_COLOCATED)) return SQLITE_OK;
+    bool ok =
+        tokenizer->kind == FTS5
+            ? sink_take(tokenizer->sink, token, (size_t)length, run->error)
+            : split_scripts(token, (size_t)length, &tokenizer->word, tokenizer->sink, run->error);
+    return ok ? SQLITE_OK : SQLITE_ABORT;
+}
+
+/* The default tokenizer opens FTS5 only when it meets text that is not ASCII. */
+static bool run_fts5(void *context, const char *text, size_t length, Error *error) {
+    Tokenizer *tokenizer = context;
+    if (!tokenizer->instance && !open_fts5(tokenizer, UNICODE_SPEC, error)) return false;
+    Fts5Run run = {tokenizer, error};
+    int code = tokenizer->methods.xTokenize(tokenizer->instance, &run, FTS5_TOKENIZE_DOCUMENT, text,
+                                            (int)length, on_fts5_token);
+    return host_ok(tokenizer->db, code, error) && !failed(error);
+}
+
+/* A whole number is spelled the one way, so that 7, 7.0 and "7" are the same token. */
+static bool take_element(sqlite3_stmt *row, TokenSink sink, Error *error) {
+    const char *type = (const char *)sqlite3_column_text(row, 0);
+    if (!type) return fail_memory(error);
+    if (strcmp(type, "null") == 0) return true;
+    if (strcmp(type, "text") != 0 && strcmp(type, "integer") != 0 && strcmp(type, "real") != 0)
+        return fail(error, ERROR_INPUT, "a token is a JSON string or number, not %s", type);
+    if (sqlite3_column_type(row, 1) == SQLITE_FLOAT) {
+        double number = sqlite3_column_double(row, 1);
+        if (fabs(number) > 0x1p53)
+            return fail(error, ERROR_INPUT,
+                        "the token %g is too large for a number: write it as a string", number);
+        if (number == floor(number)) {
+            char digits[24];
+            sqlite3_snprintf(sizeof digits, digits, "%lld", (long long)number);
+            return sink_take(sink, digits, strlen(digits), error);
+        }
+    }
+    size_t length;
+    const char *token = value_text(sqlite3_column_value(row, 1), &length, error);
+    return token && (!length || sink_take(sink, token, length, error));
+}
+
+static bool run_json(Tokenizer *tokenizer, const char *text, size_t length, Error *error) {
+    if (length >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0) text += 3, length -= 3;
+    while (length && strchr(SPACES, *text)) text++, length--;
+    if (!length) return true;
+    sqlite3_stmt *rows = tokenizer->elements;
+    int code =
+        *text == '[' ? sqlite3_bind_text(rows, 1, text, (int)length, SQLITE_STATIC) : SQLITE_ERROR;
+    if (code == SQLITE_OK) code = sqlite3_step(rows);
+    while (code == SQLITE_ROW && take_element(rows, tokenizer->sink, error))
+        code = sqlite3_step(rows);
+    if (code == SQLITE_ERROR)
+        fail(error, ERROR_INPUT, "expected a JSON array of tokens, not '%.*s'",
+             (int)MIN(length, 60), text);
+    host_ok(tokenizer->db, code, error);
+    sqlite3_reset(rows);
+    return !failed(error);
+}
+
+bool tokenizer_run(Tokenizer *tokenizer, const char *text, size_t length, TokenSink sink,
+                   Error *error) {
+    tokenizer->sink = sink;
+    switch (tokenizer->kind) {
+    case WHITESPACE: return split_at_spaces(text, length, sink, error);
+    case JSON_ARRAY: return run_json(tokenizer, text, length, error);
+    case FTS5: return run_fts5(tokenizer, text, length, error);
+    default:
+        return split_ascii(text, length, &tokenizer->folded, sink, (TokenSink){run_fts5, tokenizer},
+                           error);
+    }
+}
