@@ -108,4 +108,5 @@ clean:
 .PHONY: programs demo test sanitize coverage bench install clean
 .DELETE_ON_ERROR:
 
+include tools/lint/lint.mk
 -include $(OBJECTS:.o=.d) $(C_TESTS:=.d)

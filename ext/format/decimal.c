@@ -26,7 +26,8 @@ static bool is_digit(char c) {
 }
 
 static double times_power(double value, int64_t power) {
-    return power < 0 ? value / POWERS[-power] : value * POWERS[power];
+    double scale = POWERS[llabs(power)];
+    return power < 0 ? value / scale : value * scale;
 }
 
 /* Rounds digits * 10^power, unless the double's own error could change the outcome. */

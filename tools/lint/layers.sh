@@ -1,0 +1,16 @@
+#!/bin/sh
+# Checks that includes between the folders of ext/ point one way, and that only the folders which
+# face SQLite include it.
+set -eu
+cd "$(dirname "$0")/../../ext"
+
+if ! grep -r '^#include "[a-z]*/' ./*/ | sed 's|^\./\([a-z]*\)/.*"\([a-z]*\)/.*|\1 \2|' |
+    tsort > /dev/null; then
+    echo "$0: those folders include each other" >&2
+    exit 1
+fi
+
+if grep -rnE '^#include [<"](sqlite|table/|vecsim\.h)' ./*/ | grep -vE '^\./(sqlite|table)/'; then
+    echo "$0: only ext/sqlite and ext/table may include SQLite" >&2
+    exit 1
+fi
