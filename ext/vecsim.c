@@ -18,10 +18,12 @@ static const Function *const FUNCTIONS[] = {
     SCALAR_FUNCTIONS,
     SUM_FUNCTIONS,
     SETTING_FUNCTIONS,
+    FILE_FUNCTIONS,
 };
 
 static const RowSource *const ROW_SOURCES[] = {
     &VEC_EACH,
+    &VEC_IMPORT,
 };
 
 /* The library calls SQLite through one table of functions, so it can serve only one copy of SQLite
@@ -52,4 +54,13 @@ EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_ro
         code = rows_register(db, ROW_SOURCES[i]);
     host_ok(db, code, &error);
     return host_fail_method(message, "vecsim", &error);
+}
+
+EXPORT int sqlite3_vecsim_files_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
+    int code = adopt_host(api, message);
+    /* SQLite refuses to define a function again while a statement runs, as load_extension() does.
+     */
+    if (code == SQLITE_OK && sqlite3_exec(db, "SELECT vecsim_version()", 0, 0, 0) != SQLITE_OK)
+        code = sqlite3_vecsim_init(db, message, api);
+    return code == SQLITE_OK ? rows_register(db, &VEC_IMPORT_FILE) : code;
 }

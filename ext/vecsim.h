@@ -16,6 +16,9 @@ extern "C" {
 /* Adds vecsim's functions and tables to a connection. It gives SQL no access to files. */
 int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_routines *api);
 
+/* The same, and vec_import_file, with which SQL can read any file that the process can. */
+int sqlite3_vecsim_files_init(sqlite3 *db, char **message, const sqlite3_api_routines *api);
+
 #ifdef __cplusplus
 }
 #endif

@@ -2,8 +2,6 @@
  * about one number in ten million. strtof decides the rest. */
 #include "format/decimal.h"
 
-#include "base/common.h"
-
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -164,4 +162,17 @@ char *decimal_write(char *out, float value) {
     *out++ = 'e';
     if (exponent < 0) *out++ = '-';
     return write_integer(out, (uint64_t)abs(exponent));
+}
+
+bool decimal_write_list(Buffer *text, const float *values, int count, char between, char last,
+                        Error *error) {
+    if (!buffer_reserve(text, (size_t)count * (DECIMAL_MAX_LENGTH + 1), error)) return false;
+    char *start = (char *)text->bytes, *out = start + text->size;
+    for (int i = 0; i < count; i++) {
+        out = decimal_write(out, values[i]);
+        *out++ = between;
+    }
+    out[-1] = last;
+    text->size = (size_t)(out - start);
+    return true;
 }

@@ -1,6 +1,8 @@
 /* float32 to and from decimal text: correctly rounded, and the same in every locale. */
 #pragma once
 
+#include "base/memory.h"
+
 enum { DECIMAL_MAX_LENGTH = 16 };
 
 /* Reads a number such as -1, 2.5e-3, +.5 or 7. from the start of [text, end), and returns where it
@@ -10,3 +12,7 @@ const char *decimal_read(const char *text, const char *end, float *value);
 /* Writes a finite value with the fewest digits that read back to the same bits, and returns the
  * end of the text, which has no terminator. */
 char *decimal_write(char *out, float value);
+
+/* Appends one or more values, with `between` them and `last` after them. */
+bool decimal_write_list(Buffer *text, const float *values, int count, char between, char last,
+                        Error *error);

@@ -91,13 +91,6 @@ bool json_vector_read(const char *text, size_t length, Buffer *floats, Error *er
 }
 
 bool json_vector_write(Buffer *text, const float *vector, int dim, Error *error) {
-    if (!buffer_reserve(text, (size_t)dim * (DECIMAL_MAX_LENGTH + 1) + 1, error)) return false;
-    char *start = (char *)text->bytes, *out = start + text->size;
-    for (int i = 0; i < dim; i++) {
-        *out++ = i ? ',' : '[';
-        out = decimal_write(out, vector[i]);
-    }
-    *out++ = ']';
-    text->size = (size_t)(out - start);
-    return true;
+    return buffer_append(text, "[", 1, error) &&
+           decimal_write_list(text, vector, dim, ',', ']', error);
 }

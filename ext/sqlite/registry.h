@@ -7,5 +7,7 @@
 extern const Function SCALAR_FUNCTIONS[];
 extern const Function SUM_FUNCTIONS[];
 extern const Function SETTING_FUNCTIONS[];
+extern const Function FILE_FUNCTIONS[];
 
 extern const RowSource VEC_EACH;
+extern const RowSource VEC_IMPORT, VEC_IMPORT_FILE;

@@ -1,0 +1,27 @@
+/* Reads the files of word2vec, GloVe and fastText. */
+#pragma once
+
+#include "base/progress.h"
+#include "format/file_format.h"
+#include "format/input.h"
+
+enum { MAX_BINARY_KEY = 1 << 16 }; /* bytes */
+
+typedef struct {
+    Input *input;
+    Progress *progress;
+    FileFormat format;
+    char newline;
+    bool binary, has_header;
+    size_t dim; /* 0 until the header or the first row gives it */
+    uint64_t promised, rows, line;
+    Buffer key; /* of the row just read, in UTF-8 */
+} WordReader;
+
+/* Reads any header. The caller sets the first three fields, and zeroes the rest. */
+bool words_open(WordReader *reader, Error *error);
+
+/* Replaces the contents of `floats` with the next row. False at the end, or on an error. */
+bool words_next(WordReader *reader, Buffer *floats, Error *error);
+
+void words_close(WordReader *reader);

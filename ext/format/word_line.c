@@ -1,0 +1,52 @@
+/* Spaces or tabs separate the fields. A key may hold spaces: it runs to the first tab or, in a line
+ * without one, through the last field that is no number. So "route 66 0.1 0.2" has three numbers,
+ * because a key that ends in a number cannot be told from a ragged row. */
+#include "format/word_line.h"
+
+#include "format/decimal.h"
+
+#include <string.h>
+
+static const char *skip_blanks(const char *at, const char *end) {
+    while (at < end && is_blank(*at)) at++;
+    return at;
+}
+
+static const char *skip_field(const char *at, const char *end) {
+    while (at < end && !is_blank(*at)) at++;
+    return at;
+}
+
+/* Reads the numbers that end the text, and returns the end of the last other field, or its start.
+ * `floats` has room for them. */
+static const char *read_numbers(Span text, Buffer *floats) {
+    float *numbers = BUFFER_ITEMS(float, floats);
+    size_t count = 0;
+    const char *words_end = text.at;
+    for (const char *at = text.at; (at = skip_blanks(at, text.end)) < text.end;) {
+        const char *after = decimal_read(at, text.end, &numbers[count++]);
+        if (!after || (after < text.end && !is_blank(*after))) {
+            words_end = after = skip_field(at, text.end);
+            count = 0;
+        }
+        at = after;
+    }
+    floats->size = count * sizeof(float);
+    return words_end;
+}
+
+bool word_line_read(Span line, size_t dim, Span *key, Buffer *floats, Error *error) {
+    floats->size = 0;
+    if (!buffer_reserve(floats, (span_length(line) / 2 + 1) * sizeof(float), error)) return false;
+    const char *first = skip_blanks(line.at, line.end);
+    if (first > line.at && read_numbers(line, floats) == line.at &&
+        BUFFER_COUNT(float, floats) == dim) {
+        *key = (Span){line.at, first - 1}; /* the token is itself a space, or empty */
+        return true;
+    }
+    const char *tab = memchr(first, '\t', (size_t)(line.end - first));
+    Span rest = {tab ? tab : skip_field(first, line.end), line.end};
+    *key = (Span){first, read_numbers(rest, floats)};
+    while (key->end > first && key->end[-1] == ' ') key->end--;
+    return true;
+}

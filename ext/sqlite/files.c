@@ -1,0 +1,133 @@
+/* Files of vectors: vec_import, vec_import_file and vec_export. */
+#include "format/export.h"
+#include "format/import.h"
+#include "sqlite/registry.h"
+#include "sqlite/vector.h"
+
+#include <string.h>
+
+static bool read_format(sqlite3_value *value, FileFormat *format, Error *error) {
+    size_t length;
+    const char *name = value_text(value, &length, error);
+    return name && file_format_parse(name, format, error);
+}
+
+typedef struct {
+    Import import;
+    Progress progress;
+} Reading;
+
+static bool start_reading(Reading *reading, sqlite3 *db, sqlite3_value *name, Error *error) {
+    FileFormat format = FORMAT_UNNAMED;
+    if (name && !value_is_null(name) && !read_format(name, &format, error)) return false;
+    reading->progress = host_progress(db, "import", PROGRESS_OFF);
+    return import_open(&reading->import, format, &reading->progress, error);
+}
+
+/* vec_import(bytes [, format]) */
+static bool open_bytes(void *state, sqlite3 *db, sqlite3_value **arguments, Error *error) {
+    Reading *reading = state;
+    size_t size;
+    const void *bytes = value_bytes(arguments[0], &size, error);
+    if (!bytes) return false;
+    reading->import.input = input_of_bytes(bytes, size);
+    return start_reading(reading, db, arguments[1], error);
+}
+
+/* vec_import_file(path [, format]) */
+static bool open_path(void *state, sqlite3 *db, sqlite3_value **arguments, Error *error) {
+    Reading *reading = state;
+    size_t length;
+    const char *path = value_text(arguments[0], &length, error);
+    if (!path) return false;
+    if (strlen(path) != length) return fail(error, ERROR_INPUT, "the path holds a NUL byte");
+    return input_open(&reading->import.input, path, error) &&
+           start_reading(reading, db, arguments[1], error);
+}
+
+static bool next_row(void *state, Error *error) {
+    return import_next(&((Reading *)state)->import, error);
+}
+
+static void read_column(void *state, sqlite3_context *context, int column) {
+    const Import *import = &((Reading *)state)->import;
+    const Buffer *key = &import->words.key, *floats = &import->floats;
+    if (column == 1)
+        result_vector(context, BUFFER_ITEMS(float, floats), (int)BUFFER_COUNT(float, floats));
+    else if (import->keyed)
+        sqlite3_result_text(context, (char *)key->bytes, (int)key->size, SQLITE_TRANSIENT);
+    else
+        sqlite3_result_int64(context, (int64_t)import->npy.next_row - 1);
+}
+
+static void stop_reading(void *state) {
+    import_close(&((Reading *)state)->import);
+}
+
+#define IMPORT_SOURCE(function)                                                                    \
+    .name = #function,                                                                             \
+    .schema = "CREATE TABLE x(key, embedding BLOB, " #function " HIDDEN, vec_format HIDDEN)",      \
+    .columns = 2, .least = 1, .most = 2, .state_size = sizeof(Reading), .next = next_row,          \
+    .column = read_column, .close = stop_reading
+
+const RowSource VEC_IMPORT = {IMPORT_SOURCE(vec_import), .open = open_bytes};
+const RowSource VEC_IMPORT_FILE = {IMPORT_SOURCE(vec_import_file), .open = open_path,
+                                   .direct_only = true};
+
+typedef struct {
+    Export export;
+    Vector vector;
+} Writing;
+
+static bool settle_format(Export *export, sqlite3_value *name, Error *error) {
+    FileFormat format;
+    if (!read_format(name, &format, error)) return false;
+    if (export->format != FORMAT_UNNAMED && export->format != format)
+        return fail(error, ERROR_INPUT, "the format must be the same in every row");
+    export->format = format;
+    return true;
+}
+
+static bool check_size(const Call *call, const Export *export) {
+    int limit = sqlite3_limit(sqlite3_context_db_handle(call->context), SQLITE_LIMIT_LENGTH, -1);
+    return export->bytes.size <= (size_t)limit ||
+           fail(call->error, ERROR_INPUT,
+                "the file would pass SQLite's limit of %d bytes; export the rows in parts", limit);
+}
+
+/* vec_export(key, vector, format) */
+static bool export_step(const Call *call) {
+    Export *export = &((Writing *)call->state)->export;
+    Vector *vector = &((Writing *)call->state)->vector;
+    if (!settle_format(export, call->arguments[2], call->error)) return false;
+    if (value_is_null(call->arguments[1]))
+        return export->format != FORMAT_NPY ||
+               fail(call->error, ERROR_INPUT,
+                    "a NULL vector would shift the rows of an npy file; filter it out");
+    size_t length;
+    const char *key = value_bytes(call->arguments[0], &length, call->error);
+    return key && vector_read(vector, call->arguments[1], call->error) &&
+           (!export->rows || check_same_dim(export->dim, vector->dim, call->error)) &&
+           export_row(export, key, length, vector->values, vector->dim, call->error) &&
+           check_size(call, export);
+}
+
+static bool export_result(const Call *call) {
+    Export *export = &((Writing *)call->state)->export;
+    if (!export->rows) return true;
+    if (!export_finish(export, call->error) || !check_size(call, export)) return false;
+    result_take_blob(call->context, &export->bytes);
+    return true;
+}
+
+static void stop_writing(void *state) {
+    Writing *writing = state;
+    buffer_free(&writing->export.bytes);
+    vector_free(&writing->vector);
+}
+
+const Function FILE_FUNCTIONS[] = {
+    {"vec_export", 3, 3, PURE, .step = export_step, .result = export_result,
+     .state_size = sizeof(Writing), .release = stop_writing},
+    {0},
+};
