@@ -61,7 +61,7 @@ programs: $(LIBRARY) $(C_TESTS)
 # The targets below build in a second make, which sees the compiler that they have just installed.
 REQUIRE := tools/require.sh gcc libc6-dev libsqlite3-dev sqlite3
 CORES   := $(shell getconf _NPROCESSORS_ONLN)
-QUIETLY := -s --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
+QUIETLY := -s --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(CORES))
 
 demo:
 	@$(REQUIRE) $(if $(CORPUS),,dict-gcide)

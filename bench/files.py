@@ -1,4 +1,4 @@
-"""Reading and writing vector files, beside gensim and numpy, after checking that all three agree."""
+"""Reading and writing vector files beside gensim and numpy, and checking that all agree."""
 
 import sqlite3
 import tempfile
@@ -18,7 +18,7 @@ SAMPLES: dict[str, dict[str, object]] = {
     "euclidean_vectors.bin": {"binary": True},
     "lee_fasttext.vec": {},
     "test_glove.txt": {"no_header": True},
-    "w2v_keyedvectors_load_test.modeldata": {},
+    "w2v_keyedvectors_load_test.modeldata": {"unicode_errors": "replace"},
 }
 TEXT_ROWS = 30_000  # gensim needs minutes for the whole set as text
 

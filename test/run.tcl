@@ -22,7 +22,7 @@ proc all_files {} {
 
 # A folder in which paths read as they do in a clone, and ./vecsim is the library under test.
 proc make_scratch {} {
-    set folder [exec mktemp -d]
+    set folder [exec_plain mktemp -d]
     file link $folder/[file tail $::LIBRARY] $::LIBRARY
     foreach shared [glob -directory $::ROOT sql examples tools] {
         file link $folder/[file tail $shared] $shared

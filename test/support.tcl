@@ -52,11 +52,6 @@ proc child {script args} {
     exec env {*}$args {*}[child_command $script] 2>@1
 }
 
-# Runs a program that does not load vecsim, such as a browser, without any sanitizer.
-proc exec_plain {args} {
-    exec env -u LD_PRELOAD -u LD_LIBRARY_PATH {*}$args
-}
-
 # The values of VECSIM_KERNEL that this CPU runs.
 proc kernel_sets {} {
     lmap set {baseline avx2 avx512 neon} {

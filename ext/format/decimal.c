@@ -2,6 +2,8 @@
  * about one number in ten million. strtof decides the rest. */
 #include "format/decimal.h"
 
+#include "base/half.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -121,23 +123,31 @@ static bool reads_back(uint64_t digits, int power, float value) {
     return rounded == value;
 }
 
-/* The multiple of 10^power that is nearest to `value` among those that read back as it, or 0. */
-static uint64_t nearest_multiple(float value, int power) {
-    double exact = times_power(value, -power);
-    uint64_t nearest = (uint64_t)llrint(exact);
-    if (reads_back(nearest, power, value)) return nearest;
-    /* At a power of two, more numbers round to the value from above than from below. */
-    return (double)nearest < exact && reads_back(nearest + 1, power, value) ? nearest + 1 : 0;
+/* The last multiple of 10^power, on the way from `value` to its neighbour, to read back as `value`.
+ */
+static int64_t last_multiple(float value, double neighbour, int power) {
+    int64_t outwards = neighbour > value ? 1 : -1;
+    double edge = times_power((value + neighbour) / 2, -power);
+    int64_t nearest = llrint(edge);
+    double margin = (edge - (double)nearest) * (double)outwards;
+    bool inside = margin > 0;
+    if (fabs(margin) < 1e-5) inside = reads_back((uint64_t)nearest, power, value);
+    return nearest - outwards * !inside;
 }
 
+/* Finds the range of integers that read back, then drops digits for as long as it holds one. */
 static uint64_t shortest_digits(float value, int *power) {
-    *power = (int)floor(ilogbf(value) * (M_LN2 / M_LN10)) - (FLOAT_DIGITS - 1);
-    uint64_t digits = nearest_multiple(value, *power);
-    for (;; ++*power) {
-        uint64_t shorter = digits % 10 ? nearest_multiple(value, *power + 1) : digits / 10;
-        if (!shorter) return digits;
-        digits = shorter;
+    *power = (ilogbf(value) * 78913 >> 18) - (FLOAT_DIGITS - 1); /* times log10(2), rounded down */
+    double below = float_from_bits(float_bits(value) - 1);
+    double above = MIN((double)float_from_bits(float_bits(value) + 1), 0x1p128);
+    uint32_t low = (uint32_t)last_multiple(value, below, *power);
+    uint32_t high = (uint32_t)last_multiple(value, above, *power);
+    for (; (low + 9) / 10 <= high / 10; ++*power) {
+        low = (low + 9) / 10;
+        high /= 10;
     }
+    uint32_t nearest = (uint32_t)llrint(times_power(value, -*power));
+    return MIN(MAX(nearest, low), high);
 }
 
 /* Writes the digits with a point after the first `whole` of them, padding with zeros. */
@@ -150,7 +160,8 @@ static char *write_positional(char *out, const char *digits, int count, int whol
 }
 
 char *decimal_write(char *out, float value) {
-    if (signbit(value)) *out++ = '-';
+    *out = '-';
+    out += signbit(value) != 0;
     if (value == 0) return write_integer(out, 0);
     int power;
     char digits[24];

@@ -127,7 +127,8 @@ bool words_open(WordReader *reader, Error *error) {
 static bool keep_key(WordReader *reader, Span key, Error *error) {
     Utf8Check check = utf8_check(key.at, span_length(key));
     if ((!check.cut && check.valid < span_length(key)) || contains(key, '\0'))
-        return fail_here(reader, error, "%s", "the key is not UTF-8 text");
+        return fail_here(reader, error, "%s",
+                         "the key is not UTF-8 text; iconv can convert a text file");
     reader->key.size = 0;
     return buffer_append(&reader->key, key.at, check.valid, error) &&
            (!check.cut || buffer_append(&reader->key, "\xEF\xBF\xBD", 3, error));

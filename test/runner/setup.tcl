@@ -18,3 +18,8 @@ set BUILD [path_setting VECSIM_BUILD $ROOT/build/release]
 set SHELL [setting VECSIM_SHELL sqlite3]
 set ENCODING [setting VECSIM_ENCODING UTF-8]
 set PRELOAD [lmap runtime [setting VECSIM_PRELOAD ""] {string cat LD_PRELOAD= $runtime}]
+
+# Runs a program that does not load vecsim, such as a browser, without any sanitizer.
+proc exec_plain {args} {
+    exec env -u LD_PRELOAD -u LD_LIBRARY_PATH {*}$args
+}
