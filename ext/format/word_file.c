@@ -139,13 +139,17 @@ static bool check_finite(const WordReader *reader, const Buffer *floats, Error *
     return at < 0 || fail_here(reader, error, "element %d is " NOT_FINITE, at);
 }
 
-static bool ends_with_nonfinite(Span key) {
+static Span last_field(Span text) {
+    Span field = {text.end, text.end};
+    while (field.at > text.at && !is_blank(field.at[-1])) field.at--;
+    return field;
+}
+
+static bool spells_nonfinite(Span field) {
     static const char *const WORDS[] = {"nan", "-nan", "inf", "-inf", "infinity", "-infinity"};
-    const char *word = key.end;
-    while (word > key.at && !is_blank(word[-1])) word--;
-    size_t length = (size_t)(key.end - word);
-    for (size_t i = 0; word > key.at && i < COUNT_OF(WORDS); i++)
-        if (strlen(WORDS[i]) == length && strncasecmp(word, WORDS[i], length) == 0) return true;
+    size_t length = span_length(field);
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (strlen(WORDS[i]) == length && strncasecmp(field.at, WORDS[i], length) == 0) return true;
     return false;
 }
 
@@ -156,10 +160,13 @@ static bool is_fraction(Span key) {
 
 /* Takes the dimension from the first row of a file with no header, and refuses any other misfit. */
 static bool settle_misfit(WordReader *reader, Span key, size_t count, Error *error) {
-    if (ends_with_nonfinite(key)) return fail_here(reader, error, "an element is %s", NOT_FINITE);
-    int shown = utf8_quotable(key.at, span_length(key));
+    Span last = last_field(key);
+    if (last.at > key.at && spells_nonfinite(last))
+        return fail_here(reader, error, "an element is %s", NOT_FINITE);
     if (count == 0)
-        return fail_here(reader, error, "expected numbers after \"%.*s\"", shown, key.at);
+        return fail_here(reader, error, "expected a key and then numbers, but found \"%.*s\"",
+                         utf8_quotable(last.at, span_length(last)), last.at);
+    int shown = utf8_quotable(key.at, span_length(key));
     if (reader->dim)
         return fail_here(reader, error, "expected %zu numbers after \"%.*s\", not %zu", reader->dim,
                          shown, key.at, count);

@@ -17,19 +17,24 @@ static const char *skip_field(const char *at, const char *end) {
     return at;
 }
 
-/* Reads the numbers that end the text, and returns the end of the last other field, or its start.
- * `floats` has room for them. */
-static const char *read_numbers(Span text, Buffer *floats) {
+/* Reads the numbers that end the text into `floats`, which has room, and returns the end of the
+ * last other field, or the text's start. A word after two numbers is damage, such as two rows run
+ * together; there it stops, with no numbers. */
+static const char *read_numbers(Span text, bool allow_words, Buffer *floats) {
     float *numbers = BUFFER_ITEMS(float, floats);
     size_t count = 0;
     const char *words_end = text.at;
+    floats->size = 0;
     for (const char *at = text.at; (at = skip_blanks(at, text.end)) < text.end;) {
-        const char *after = decimal_read(at, text.end, &numbers[count++]);
-        if (!after || (after < text.end && !is_blank(*after))) {
-            words_end = after = skip_field(at, text.end);
+        const char *after = decimal_read(at, text.end, &numbers[count]);
+        if (after && (after == text.end || is_blank(*after))) {
+            at = after;
+            count++;
+        } else {
+            at = words_end = skip_field(at, text.end);
+            if (!allow_words || count >= 2) return words_end;
             count = 0;
         }
-        at = after;
     }
     floats->size = count * sizeof(float);
     return words_end;
@@ -39,14 +44,14 @@ bool word_line_read(Span line, size_t dim, Span *key, Buffer *floats, Error *err
     floats->size = 0;
     if (!buffer_reserve(floats, (span_length(line) / 2 + 1) * sizeof(float), error)) return false;
     const char *first = skip_blanks(line.at, line.end);
-    if (first > line.at && read_numbers(line, floats) == line.at &&
+    if (first > line.at && read_numbers(line, false, floats) == line.at &&
         BUFFER_COUNT(float, floats) == dim) {
         *key = (Span){line.at, first - 1}; /* the token is itself a space, or empty */
         return true;
     }
     const char *tab = memchr(first, '\t', (size_t)(line.end - first));
     Span rest = {tab ? tab : skip_field(first, line.end), line.end};
-    *key = (Span){first, read_numbers(rest, floats)};
+    *key = (Span){first, read_numbers(rest, !tab, floats)};
     while (key->end > first && key->end[-1] == ' ') key->end--;
     return true;
 }

@@ -16,5 +16,6 @@ static inline bool is_blank(char c) {
 }
 
 /* Finds the key of a line that has no blanks at its end, and replaces the contents of `floats`
- * with the numbers after it. `dim` is how many there should be, or 0; the caller checks that. */
+ * with the numbers after it. `dim` is how many there should be, or 0; the caller checks that.
+ * If it finds none, the key ends with the field that is at fault. */
 bool word_line_read(Span line, size_t dim, Span *key, Buffer *floats, Error *error);

@@ -15,6 +15,8 @@ static bool read_format(sqlite3_value *value, FileFormat *format, Error *error) 
 typedef struct {
     Import import;
     Progress progress;
+    char *copy; /* of vec_import's argument */
+    bool is_text;
 } Reading;
 
 static bool start_reading(Reading *reading, sqlite3 *db, sqlite3_value *name, Error *error) {
@@ -24,13 +26,15 @@ static bool start_reading(Reading *reading, sqlite3 *db, sqlite3_value *name, Er
     return import_open(&reading->import, format, &reading->progress, error);
 }
 
-/* vec_import(bytes [, format]) */
+/* vec_import(bytes [, format]). Unless the copy is on huge pages, it costs more than the parsing.
+ */
 static bool open_bytes(void *state, sqlite3 *db, sqlite3_value **arguments, Error *error) {
     Reading *reading = state;
     size_t size;
+    reading->is_text = sqlite3_value_type(arguments[0]) != SQLITE_BLOB;
     const void *bytes = value_bytes(arguments[0], &size, error);
-    if (!bytes) return false;
-    reading->import.input = input_of_bytes(bytes, size);
+    if (!bytes || !(reading->copy = allocate_aligned(size, 1, error))) return false;
+    reading->import.input = input_of_bytes(memcpy(reading->copy, bytes, size), size);
     return start_reading(reading, db, arguments[1], error);
 }
 
@@ -49,10 +53,20 @@ static bool next_row(void *state, Error *error) {
     return import_next(&((Reading *)state)->import, error);
 }
 
+static void return_argument(const Reading *reading, sqlite3_context *context) {
+    int size = (int)reading->import.input.size;
+    if (reading->is_text)
+        sqlite3_result_text(context, reading->copy, size, SQLITE_TRANSIENT);
+    else
+        sqlite3_result_blob(context, reading->copy, size, SQLITE_TRANSIENT);
+}
+
 static void read_column(void *state, sqlite3_context *context, int column) {
     const Import *import = &((Reading *)state)->import;
     const Buffer *key = &import->words.key, *floats = &import->floats;
-    if (column == 1)
+    if (column == 2)
+        return_argument(state, context);
+    else if (column == 1)
         result_vector(context, BUFFER_ITEMS(float, floats), (int)BUFFER_COUNT(float, floats));
     else if (import->keyed)
         sqlite3_result_text(context, (char *)key->bytes, (int)key->size, SQLITE_TRANSIENT);
@@ -61,7 +75,9 @@ static void read_column(void *state, sqlite3_context *context, int column) {
 }
 
 static void stop_reading(void *state) {
-    import_close(&((Reading *)state)->import);
+    Reading *reading = state;
+    import_close(&reading->import);
+    free_aligned(reading->copy);
 }
 
 #define IMPORT_SOURCE(function)                                                                    \
@@ -70,7 +86,7 @@ static void stop_reading(void *state) {
     .columns = 2, .least = 1, .most = 2, .state_size = sizeof(Reading), .next = next_row,          \
     .column = read_column, .close = stop_reading
 
-const RowSource VEC_IMPORT = {IMPORT_SOURCE(vec_import), .open = open_bytes};
+const RowSource VEC_IMPORT = {IMPORT_SOURCE(vec_import), .open = open_bytes, .copies_first = true};
 const RowSource VEC_IMPORT_FILE = {IMPORT_SOURCE(vec_import_file), .open = open_path,
                                    .direct_only = true};
 

@@ -103,13 +103,14 @@ static bool start(RowCursor *cursor, int count, sqlite3_value **arguments, Error
     if (count < source->least)
         return fail(error, ERROR_INPUT, "needs an argument, as in FROM %s(...)", source->name);
     if (value_is_null(arguments[0])) return false;
-    for (int i = 0; i < count; i++) {
-        cursor->arguments[i] = sqlite3_value_dup(arguments[i]);
+    sqlite3_value *given[MAX_ROW_ARGUMENTS] = {arguments[0]};
+    for (int i = source->copies_first; i < count; i++) {
+        given[i] = cursor->arguments[i] = sqlite3_value_dup(arguments[i]);
         if (!cursor->arguments[i]) return fail_memory(error);
     }
     cursor->opened = true;
     sqlite3 *db = ((RowTable *)cursor->base.pVtab)->db;
-    return source->open(cursor->state, db, cursor->arguments, error);
+    return source->open(cursor->state, db, given, error);
 }
 
 static int rows_filter(sqlite3_vtab_cursor *base, int number, const char *plan, int count,
@@ -129,7 +130,7 @@ static int rows_eof(sqlite3_vtab_cursor *cursor) {
 static int rows_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
     RowCursor *cursor = (RowCursor *)base;
     int argument = column - cursor->source->columns;
-    if (argument < 0)
+    if (argument < cursor->source->copies_first)
         cursor->source->column(cursor->state, context, column);
     else if (cursor->arguments[argument])
         sqlite3_result_value(context, cursor->arguments[argument]);

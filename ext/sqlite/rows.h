@@ -11,6 +11,7 @@ typedef struct {
     int columns;        /* in the result */
     int least, most;    /* arguments */
     bool direct_only;   /* kept out of views and triggers */
+    bool copies_first;  /* the first argument lasts only for `open`, and `column` gives it back */
 
     /* The state starts zeroed. The arguments last until `close`; one that was left out is a NULL
      * pointer. If the first is SQL's NULL there are no rows, and `open` is not called. */
