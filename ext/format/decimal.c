@@ -72,6 +72,19 @@ static const char *read_digits(const char *text, const char *end, uint64_t *digi
     return text;
 }
 
+/* Takes eight bytes at a time while all are digits, joining them into pairs, fours, then eight. */
+static const char *read_fraction(const char *text, const char *end, uint64_t *digits) {
+    for (uint64_t bytes; end - text >= 8; text += 8) {
+        memcpy(&bytes, text, sizeof bytes);
+        bytes ^= 0x3030303030303030U;
+        if ((bytes | (bytes + 0x0606060606060606U)) & 0xF0F0F0F0F0F0F0F0U) break;
+        bytes = (bytes * 10 + (bytes >> 8)) & 0x00FF00FF00FF00FFU;
+        bytes = (bytes * 100 + (bytes >> 16)) & 0x0000FFFF0000FFFFU;
+        *digits = *digits * 100000000 + (uint32_t)(bytes * 10000 + (bytes >> 32));
+    }
+    return read_digits(text, end, digits);
+}
+
 static const char *read_exponent(const char *text, const char *end, int64_t *exponent) {
     if (text == end || (*text != 'e' && *text != 'E')) return text;
     bool negative;
@@ -96,7 +109,7 @@ const char *decimal_read(const char *text, const char *end, float *value) {
     const char *first = read_sign(text, end, &negative);
     const char *point = read_digits(first, end, &digits);
     const char *fraction = point + (point < end && *point == '.');
-    const char *last = read_digits(fraction, end, &digits);
+    const char *last = read_fraction(fraction, end, &digits);
     if (point == first && last == fraction) return NULL;
     const char *after = read_exponent(last, end, &exponent);
 
