@@ -13,6 +13,7 @@ enum {
     MAX_POWER = 59,
     DECISIVE_DIGITS = 120, /* no midpoint between two floats has more significant digits */
     FLOAT_DIGITS = 9,      /* always enough to tell floats apart */
+    INTEGER_DIGITS = 10,   /* in a uint32_t */
 };
 
 #define TEN_POWERS(tens)                                                                           \
@@ -121,19 +122,22 @@ const char *decimal_read(const char *text, const char *end, float *value) {
     return after;
 }
 
-static char *write_integer(char *out, uint64_t number) {
-    int length = 1;
-    while ((double)number >= POWERS[length]) length++;
-    for (int i = length; i--; number /= 10) out[i] = (char)('0' + number % 10);
-    return out + length;
+/* Writes the number with leading zeros, and returns how many digits follow those. */
+static int write_integer(char out[static INTEGER_DIGITS], uint32_t number) {
+    int count = 1;
+    for (int i = INTEGER_DIGITS; i--; number /= 10) {
+        out[i] = (char)('0' + number % 10);
+        count += number >= 10;
+    }
+    return count;
 }
 
-static bool reads_back(uint64_t digits, int power, float value) {
+static bool reads_back(uint32_t digits, int power, float value) {
     float rounded;
-    char text[24];
-    if (!round_quickly(digits, power, &rounded))
-        rounded = round_slowly(text, write_integer(text, digits), power);
-    return rounded == value;
+    if (round_quickly(digits, power, &rounded)) return rounded == value;
+    char text[INTEGER_DIGITS];
+    write_integer(text, digits);
+    return round_slowly(text, text + INTEGER_DIGITS, power) == value;
 }
 
 /* The last multiple of 10^power, on the way from `value` to its neighbour, to read back as `value`.
@@ -144,12 +148,12 @@ static int64_t last_multiple(float value, double neighbour, int power) {
     int64_t nearest = llrint(edge);
     double margin = (edge - (double)nearest) * (double)outwards;
     bool inside = margin > 0;
-    if (fabs(margin) < 1e-5) inside = reads_back((uint64_t)nearest, power, value);
+    if (fabs(margin) < 1e-5) inside = reads_back((uint32_t)nearest, power, value);
     return nearest - outwards * !inside;
 }
 
 /* Finds the range of integers that read back, then drops digits for as long as it holds one. */
-static uint64_t shortest_digits(float value, int *power) {
+static uint32_t shortest_digits(float value, int *power) {
     *power = (ilogbf(value) * 78913 >> 18) - (FLOAT_DIGITS - 1); /* times log10(2), rounded down */
     double below = float_from_bits(float_bits(value) - 1);
     double above = MIN((double)float_from_bits(float_bits(value) + 1), 0x1p128);
@@ -163,34 +167,46 @@ static uint64_t shortest_digits(float value, int *power) {
     return MIN(MAX(nearest, low), high);
 }
 
-/* Writes the digits with a point after the first `whole` of them, padding with zeros. */
+/* Writes the digits with a point after the first `whole` of them. Lengths are too random to branch
+ * on, so this copies fixed amounts, and relies on zeros after the digits. */
 static char *write_positional(char *out, const char *digits, int count, int whole) {
-    for (int i = MIN(whole - 1, 0); i < MAX(count, whole); i++) {
-        if (i == whole) *out++ = '.';
-        *out++ = (char)(i >= 0 && i < count ? digits[i] : '0');
+    if (whole <= 0) {
+        memset(out, '0', 8);
+        out[1] = '.';
+        out += 2 - whole;
+        return (char *)memcpy(out, digits, FLOAT_DIGITS) + count;
     }
+    memcpy(out, digits, FLOAT_DIGITS);
+    out[whole] = '.';
+    memcpy(out + whole + 1, digits + whole, FLOAT_DIGITS);
+    return out + (count > whole ? count + 1 : whole);
+}
+
+static char *write_exponent(char *out, int exponent) {
+    *out++ = 'e';
+    if (exponent < 0) *out++ = '-';
+    if (abs(exponent) >= 10) *out++ = (char)('0' + abs(exponent) / 10);
+    *out++ = (char)('0' + abs(exponent) % 10);
     return out;
 }
 
 char *decimal_write(char *out, float value) {
     *out = '-';
     out += signbit(value) != 0;
-    if (value == 0) return write_integer(out, 0);
-    int power;
-    char digits[24];
-    int count = (int)(write_integer(digits, shortest_digits(fabsf(value), &power)) - digits);
+    int power = 0;
+    char text[INTEGER_DIGITS + 2 * FLOAT_DIGITS];
+    memset(text, '0', sizeof text);
+    int count = write_integer(text, value == 0 ? 0 : shortest_digits(fabsf(value), &power));
+    const char *digits = text + INTEGER_DIGITS - count;
     int exponent = count + power - 1;
     if (exponent >= -4 && exponent < FLOAT_DIGITS)
         return write_positional(out, digits, count, exponent + 1);
-    out = write_positional(out, digits, count, 1);
-    *out++ = 'e';
-    if (exponent < 0) *out++ = '-';
-    return write_integer(out, (uint64_t)abs(exponent));
+    return write_exponent(write_positional(out, digits, count, 1), exponent);
 }
 
 bool decimal_write_list(Buffer *text, const float *values, int count, char between, char last,
                         Error *error) {
-    if (!buffer_reserve(text, (size_t)count * (DECIMAL_MAX_LENGTH + 1), error)) return false;
+    if (!buffer_reserve(text, (size_t)count * DECIMAL_MAX_LENGTH, error)) return false;
     char *start = (char *)text->bytes, *out = start + text->size;
     for (int i = 0; i < count; i++) {
         out = decimal_write(out, values[i]);

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 
-enum { DECIMAL_MAX_LENGTH = 16 };
+enum { DECIMAL_MAX_LENGTH = 20 }; /* room for decimal_write, which may overshoot the text's end */
 
 /* Reads a number such as -1, 2.5e-3, +.5 or 7. from the start of [text, end), and returns where it
  * ends, or NULL if there is none. A number beyond float32 reads as an infinity. */
