@@ -35,8 +35,9 @@ proc error_of {db sql} {
 # Gives a script to the real shell, with vecsim loaded, and returns what it prints, on stderr too.
 # The first error stops it, and is raised. Further arguments are options for the shell.
 proc shell {script {path :memory:} args} {
-    set setup [list -cmd "PRAGMA encoding = '$::ENCODING'" -cmd ".load '$::LIBRARY'"]
-    exec $::SHELL -init /dev/null -batch -bail {*}$setup {*}$args $path << $script\n 2>@1
+    # Not -cmd: with -bail, some shells exit with success after SQL given that way.
+    write_file shell.init "PRAGMA encoding = '$::ENCODING';\n.load '$::LIBRARY'\n"
+    exec $::SHELL -batch -bail -init shell.init {*}$args $path << $script\n 2>@1
 }
 
 # The command that runs a Tcl script in a new process, which has these helpers; for exec or open.
