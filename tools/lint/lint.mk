@@ -1,10 +1,10 @@
 # make lint and make format. Results for C are kept for each file, so a second run is quick.
 # `make lint-c`, `lint-python`, `lint-shell`, `lint-tcl` and `lint-javascript` run one part.
 
-files = $(wildcard $(shell git ls-files --cached --others --exclude-standard $1))
-C_FILES      = $(call files,'*.c' '*.h')
-PYTHON_FILES = $(call files,'*.py')
-TCL_FILES    = $(call files,'*.tcl' '*.test')
+files = $(shell find * -name build -prune -o -name node_modules -prune -o -name '*.$1' -print)
+C_FILES      = $(call files,c) $(call files,h)
+PYTHON_FILES = $(call files,py)
+TCL_FILES    = $(call files,tcl) $(call files,test)
 
 # tclint pins libraries that mypy also needs, so each has an environment of its own.
 PYTHON_TOOLS := $(CACHE)/lint-python/bin
@@ -35,7 +35,7 @@ lint-python: python-tools
 
 lint-shell:
 	@tools/require.sh shellcheck
-	shellcheck $(call files,'*.sh' .ci/run)
+	shellcheck $(call files,sh) .ci/run
 
 lint-tcl: tcl-tools
 	@$(TCL_TOOLS)/tclint -c tools/lint/tclint.toml $(TCL_FILES)
