@@ -61,6 +61,10 @@ bool buffer_append(Buffer *buffer, const void *bytes, size_t size, Error *error)
     return end != NULL;
 }
 
+bool buffer_equal(const Buffer *a, const Buffer *b) {
+    return a->size == b->size && (a->size == 0 || memcmp(a->bytes, b->bytes, a->size) == 0);
+}
+
 void buffer_free(Buffer *buffer) {
     free(buffer->bytes);
     *buffer = (Buffer){0};

@@ -29,6 +29,7 @@ bool buffer_reserve(Buffer *buffer, size_t extra, Error *error);
 void *buffer_extend(Buffer *buffer, size_t size, Error *error);
 
 bool buffer_append(Buffer *buffer, const void *bytes, size_t size, Error *error);
+bool buffer_equal(const Buffer *a, const Buffer *b);
 void buffer_free(Buffer *buffer);
 
 /* A Buffer as a growing array of `Type`. */

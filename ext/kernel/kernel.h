@@ -3,12 +3,14 @@
 #pragma once
 
 #include "base/error.h"
+#include "kernel/codes.h"
 #include "kernel/dense.h"
 #include "kernel/measure.h"
 
 /* Each family's type and name, with `set` passed along. */
 // clang-format off
 #define KERNEL_FAMILIES(FAMILY, set) \
+    FAMILY(CodeKernels, codes, set) \
     FAMILY(DenseKernels, dense, set) \
     FAMILY(MeasureKernels, measure, set)
 // clang-format on

@@ -30,12 +30,21 @@ enum {
 typedef float Floats __attribute__((vector_size(SIMD_BYTES)));
 typedef double Doubles __attribute__((vector_size(SIMD_BYTES)));
 typedef int32_t Ints __attribute__((vector_size(SIMD_BYTES)));
+typedef int32_t HalfInts __attribute__((vector_size(SIMD_BYTES / 2)));
+typedef int32_t FourInts __attribute__((vector_size(16)));
 typedef uint16_t Shorts __attribute__((vector_size(SIMD_BYTES)));
 typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES)));
 
 /* Each of these defines:
  *   SIMD_REGISTERS      how many vector registers there are
  *   load_widened(p)     DOUBLE_LANES floats, as doubles
+ *   load_octets(p)      FLOAT_LANES bytes, as ints; store_octets(p, v) stores each int's low byte
+ *   widen_ints(v)       DOUBLE_LANES ints, as doubles
+ *   root_doubles(v)     square roots; greater_doubles(a, b) is a > b ? a : b
+ *   lanes_above(v, x)   a bit for each lane that is greater than x
+ *   add_nibble_products(sums, low, high, for_low, for_high)
+ *                       adds bytes under 16 times signed bytes, each product to some lane
+ *   sum_four(v)         the sums of the lanes of four vectors
  *   sum_floats(v)       the sum of the lanes */
 #if defined(KERNEL_avx512)
 #include "kernel/isa/avx512.h"

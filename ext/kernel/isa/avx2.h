@@ -14,3 +14,41 @@ INLINE float sum_floats(Floats lanes) {
     half += _mm_movehl_ps(half, half);
     return half[0] + half[1];
 }
+
+INLINE Ints load_octets(const uint8_t *from) {
+    return (Ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
+}
+
+INLINE void store_octets(uint8_t *to, Ints lanes) {
+    __m256i low = (__m256i)(lanes & 0xFF);
+    __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1));
+    _mm_storel_epi64((void *)to, _mm_packus_epi16(shorts, shorts));
+}
+
+INLINE Doubles widen_ints(HalfInts lanes) {
+    return _mm256_cvtepi32_pd((__m128i)lanes);
+}
+
+INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low, Bytes for_high) {
+    __m256i shorts = _mm256_add_epi16(_mm256_maddubs_epi16((__m256i)low, (__m256i)for_low),
+                                      _mm256_maddubs_epi16((__m256i)high, (__m256i)for_high));
+    return sums + (Ints)_mm256_madd_epi16(shorts, _mm256_set1_epi16(1));
+}
+
+INLINE FourInts sum_four(const Ints lanes[4]) {
+    __m256i all = _mm256_hadd_epi32(_mm256_hadd_epi32((__m256i)lanes[0], (__m256i)lanes[1]),
+                                    _mm256_hadd_epi32((__m256i)lanes[2], (__m256i)lanes[3]));
+    return (FourInts)_mm_add_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
+}
+
+INLINE Doubles root_doubles(Doubles lanes) {
+    return _mm256_sqrt_pd(lanes);
+}
+
+INLINE Doubles greater_doubles(Doubles a, Doubles b) {
+    return _mm256_max_pd(a, b);
+}
+
+INLINE unsigned lanes_above(Doubles lanes, double limit) {
+    return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(lanes, _mm256_set1_pd(limit), _CMP_GT_OQ));
+}

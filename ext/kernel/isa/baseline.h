@@ -1,6 +1,8 @@
 /* Any CPU: the compiler maps 16-byte vectors to what the target always has. See simd.h. */
 #pragma once
 
+#include "kernel/isa/narrow.h"
+
 enum { SIMD_REGISTERS = 16 };
 
 INLINE Doubles load_widened(const float *from) {
@@ -9,4 +11,24 @@ INLINE Doubles load_widened(const float *from) {
 
 INLINE float sum_floats(Floats lanes) {
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+}
+
+typedef int16_t SignedShorts __attribute__((vector_size(SIMD_BYTES)));
+
+INLINE SignedShorts multiply_pairs(Bytes nibbles, Bytes factors) {
+    SignedShorts odd = (SignedShorts)factors >> 8, even = (SignedShorts)((Shorts)factors << 8) >> 8;
+    return ((SignedShorts)nibbles & 0xFF) * even + ((SignedShorts)nibbles >> 8) * odd;
+}
+
+INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low, Bytes for_high) {
+    Ints pairs = (Ints)(multiply_pairs(low, for_low) + multiply_pairs(high, for_high));
+    return sums + (pairs >> 16) + (((pairs & 0xFFFF) ^ 0x8000) - 0x8000);
+}
+
+INLINE FourInts sum_four(const Ints lanes[4]) {
+    FourInts sums = {0};
+    UNROLL for (int i = 0; i < 4; i++) {
+        sums += (FourInts){lanes[0][i], lanes[1][i], lanes[2][i], lanes[3][i]};
+    }
+    return sums;
 }

@@ -1,6 +1,8 @@
 /* NEON, which every 64-bit Arm has. See simd.h. */
 #pragma once
 
+#include "kernel/isa/narrow.h"
+
 #include <arm_neon.h>
 
 enum { SIMD_REGISTERS = 32 };
@@ -11,4 +13,17 @@ INLINE Doubles load_widened(const float *from) {
 
 INLINE float sum_floats(Floats lanes) {
     return vaddvq_f32((float32x4_t)lanes);
+}
+
+INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low, Bytes for_high) {
+    int8x16_t a = (int8x16_t)low, b = (int8x16_t)high;
+    int8x16_t for_a = (int8x16_t)for_low, for_b = (int8x16_t)for_high;
+    int16x8_t shorts = vmlal_high_s8(vmull_s8(vget_low_s8(a), vget_low_s8(for_a)), a, for_a);
+    shorts = vmlal_high_s8(vmlal_s8(shorts, vget_low_s8(b), vget_low_s8(for_b)), b, for_b);
+    return (Ints)vpadalq_s16((int32x4_t)sums, shorts);
+}
+
+INLINE FourInts sum_four(const Ints lanes[4]) {
+    return (FourInts)vpaddq_s32(vpaddq_s32((int32x4_t)lanes[0], (int32x4_t)lanes[1]),
+                                vpaddq_s32((int32x4_t)lanes[2], (int32x4_t)lanes[3]));
 }

@@ -1,0 +1,80 @@
+/* Compact codes of vectors, and the bounds that they give on a distance.
+ *
+ * A row is coded by what is left of it after a centre is taken away. Each element of that residual
+ * becomes a level from 0 to 255, standing for offset + step * level. The levels' high four bits
+ * form the coarse plane and their low four the fine plane. In each plane, byte i of a row holds
+ * element i in its low half, and element i + code_bytes(dim) in its high half.
+ *
+ * The row also keeps the length of the error that each precision makes. The true vector lies in a
+ * ball of that radius around the decoded one, so the triangle inequality bounds its distance from a
+ * query, and Cauchy-Schwarz its dot product. The bounds allow for their own rounding too. */
+#pragma once
+
+#include "base/common.h"
+
+enum {
+    CODE_PADDING = 64, /* the loops may read this many bytes past the end of any array of Codes */
+    MAX_SIFT = 256,
+};
+
+static inline size_t code_bytes(int dim) {
+    return ((size_t)dim + 1) / 2;
+}
+
+/* Floats of working space for one vector: two halves, each padded. */
+static inline size_t code_span(int dim) {
+    return 2 * round_up(code_bytes(dim), CODE_PADDING);
+}
+
+/* Arrays with an entry for each row. A row too extreme for float32 factors has a NaN step, which
+ * makes its bounds NaN: it is never ruled out. */
+typedef struct {
+    float *offsets, *steps;
+    float *norms;     /* of the residual that the coarse plane decodes to */
+    uint32_t *errors; /* two 16-bit fractions of the largest possible error: coarse, then fine */
+    uint8_t *coarse;
+    uint8_t *fine; /* NULL when it was not loaded */
+} Codes;
+
+/* A query, made ready for the codes around one centre. What is bounded is called the reach: the
+ * Euclidean distance, or minus the dot product. */
+typedef struct {
+    int dim;
+    bool dot;
+    float *scaled;  /* code_span(dim) floats, at first zero: the residual, in `unit`s */
+    int8_t *levels; /* as many bytes: the same, rounded */
+
+    /* Radii are multiplied by min(1, doubt + radius * growth). A doubt of 1 makes bounds certain.
+     */
+    double doubt, growth;
+
+    /* Set by `aim`. */
+    double unit;
+    double sum, norm, error; /* of the levels, and of their rounding, in the query's own scale */
+    double base, base_slack; /* the centre's share of a dot product's reach */
+} Aim;
+
+typedef struct {
+    double lower, upper;
+} Bounds;
+
+typedef struct {
+    /* Codes one row. `work` holds code_span(dim) floats. */
+    void (*encode)(const Codes *codes, size_t row, const float *vector, const float *centre,
+                   int dim, float *work);
+
+    void (*aim)(Aim *aim, const float *query, const float *centre);
+
+    /* Bounds up to MAX_SIFT rows from their coarse plane. Lists those that may be within `limit`,
+     * as positions after `first`, and returns their number. */
+    int (*sift)(const Aim *aim, const Codes *codes, size_t first, int count, double limit,
+                uint8_t *kept, Bounds *bounds);
+
+    /* The best guess at the reach of up to MAX_SIFT rows, squared if it is a distance.
+     * `estimates` needs CODE_PADDING bytes to spare. */
+    void (*estimate)(const Aim *aim, const Codes *codes, size_t first, int count,
+                     double *estimates);
+
+    /* Bounds one row from both planes. */
+    Bounds (*refine)(const Aim *aim, const Codes *codes, size_t row);
+} CodeKernels;

@@ -1,0 +1,216 @@
+#include "search/cache.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { DEFAULT_LIMIT_MB = 1024, MOST_TABLES = 256 };
+
+typedef struct Shelf {
+    struct Shelf *next; /* less recently used */
+    CacheKey key;
+    Snapshot *snapshot;
+    char file[];
+} Shelf;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static Shelf *shelves;
+static atomic_size_t used;
+static atomic_int limit_mb = DEFAULT_LIMIT_MB;
+
+static void take_mutex(void) {
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void) {
+    pthread_mutex_unlock(&mutex);
+}
+
+/* A fork while another thread holds the mutex would leave it locked for ever in the child. */
+static void guard_forks(void) {
+#ifndef _WIN32
+    pthread_atfork(take_mutex, unlock, unlock);
+#endif
+}
+
+static void lock(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_forks);
+    take_mutex();
+}
+
+/* Shared memory */
+
+static size_t snapshot_memory(size_t count) {
+    return sizeof(Snapshot) + count * sizeof(Slot);
+}
+
+Snapshot *cache_new_snapshot(size_t count, Error *error) {
+    Snapshot *snapshot = allocate(1, snapshot_memory(count), error);
+    if (!snapshot) return NULL;
+    snapshot->references = 1;
+    snapshot->count = count;
+    used += snapshot_memory(count);
+    return snapshot;
+}
+
+static void release_chunk(Chunk *chunk) {
+    if (!chunk || --chunk->references > 0) return;
+    used -= chunk->memory;
+    free(chunk);
+}
+
+static void release_router(Router *router) {
+    if (!router || --router->references > 0) return;
+    used -= router_memory(router);
+    router_free(router);
+}
+
+void cache_release(Snapshot *snapshot) {
+    if (!snapshot || --snapshot->references > 0) return;
+    for (size_t i = 0; i < snapshot->count; i++) release_chunk(snapshot->slots[i].chunk);
+    release_router(snapshot->router);
+    used -= snapshot_memory(snapshot->count);
+    free(snapshot);
+}
+
+const Chunk *cache_keep_chunk(Slot *slot, Chunk *chunk) {
+    Chunk *first = NULL;
+    chunk->references = 1;
+    used += chunk->memory;
+    if (atomic_compare_exchange_strong(&slot->chunk, &first, chunk)) return chunk;
+    release_chunk(chunk);
+    return first;
+}
+
+const Router *cache_keep_router(Snapshot *snapshot, Router *router) {
+    Router *first = NULL;
+    router->references = 1;
+    used += router_memory(router);
+    if (atomic_compare_exchange_strong(&snapshot->router, &first, router)) return router;
+    release_router(router);
+    return first;
+}
+
+void cache_inherit(Snapshot *snapshot, const Snapshot *older) {
+    const Slot *old = older->slots, *old_end = old + older->count;
+    for (Slot *slot = snapshot->slots; slot < snapshot->slots + snapshot->count; slot++) {
+        while (old < old_end && old->entry.id < slot->entry.id) old++;
+        if (old == old_end || memcmp(&old->entry, &slot->entry, sizeof slot->entry) != 0) continue;
+        Chunk *chunk = old->chunk;
+        if (chunk) chunk->references++;
+        atomic_init(&slot->chunk, chunk);
+    }
+    Router *router = older->router;
+    if (router && older->layout == snapshot->layout && older->lists == snapshot->lists) {
+        router->references++;
+        snapshot->router = router;
+    }
+    snapshot->searched = older->searched;
+}
+
+/* The shelves. The static functions need the lock. */
+
+static bool same_key(const CacheKey *a, const CacheKey *b) {
+    return a->identity == b->identity && a->owner == b->owner && a->dim == b->dim &&
+           a->metric == b->metric && strcmp(a->file, b->file) == 0;
+}
+
+static Shelf **find_link(const CacheKey *key) {
+    Shelf **link = &shelves;
+    while (*link && !same_key(&(*link)->key, key)) link = &(*link)->next;
+    return link;
+}
+
+static void remove_shelf(Shelf **link) {
+    Shelf *shelf = *link;
+    if (!shelf) return;
+    *link = shelf->next;
+    cache_release(shelf->snapshot);
+    free(shelf);
+}
+
+/* Drops the least recently used shelf among those that no search is using, if there are more than
+ * `spared` of them. */
+static bool evict_one(size_t spared) {
+    Shelf **oldest = NULL;
+    size_t idle = 0;
+    for (Shelf **link = &shelves; *link; link = &(*link)->next) {
+        if ((*link)->snapshot->references > 1) continue;
+        oldest = link;
+        idle++;
+    }
+    if (idle > spared) remove_shelf(oldest);
+    return idle > spared;
+}
+
+Snapshot *cache_find(const CacheKey *key) {
+    lock();
+    Shelf **link = find_link(key), *shelf = *link;
+    Snapshot *snapshot = shelf ? shelf->snapshot : NULL;
+    if (shelf) {
+        snapshot->references++;
+        *link = shelf->next;
+        shelf->next = shelves;
+        shelves = shelf;
+    }
+    unlock();
+    return snapshot;
+}
+
+bool cache_publish(const CacheKey *key, Snapshot *snapshot, Error *error) {
+    size_t file_size = strlen(key->file) + 1;
+    Shelf *shelf = allocate(1, sizeof *shelf + file_size, error);
+    if (!shelf) return false;
+    *shelf = (Shelf){.key = *key, .snapshot = snapshot};
+    shelf->key.file = memcpy(shelf->file, key->file, file_size);
+    snapshot->references++;
+    lock();
+    remove_shelf(find_link(key));
+    evict_one(MOST_TABLES);
+    shelf->next = shelves;
+    shelves = shelf;
+    unlock();
+    return true;
+}
+
+void cache_forget(const CacheKey *key) {
+    lock();
+    remove_shelf(find_link(key));
+    unlock();
+}
+
+void cache_forget_owner(const void *owner) {
+    lock();
+    for (Shelf **link = &shelves; *link;) {
+        if ((*link)->key.owner == owner)
+            remove_shelf(link);
+        else
+            link = &(*link)->next;
+    }
+    unlock();
+}
+
+static bool fits(size_t bytes) {
+    return used + bytes <= (size_t)limit_mb << 20;
+}
+
+bool cache_make_room(size_t bytes) {
+    if (fits(bytes)) return true;
+    lock();
+    while (!fits(bytes) && evict_one(0)) continue;
+    unlock();
+    return fits(bytes);
+}
+
+size_t cache_bytes(void) {
+    return used;
+}
+
+int cache_limit_mb(void) {
+    return limit_mb;
+}
+
+void cache_set_limit_mb(int megabytes) {
+    limit_mb = megabytes;
+    cache_make_room(0);
+}

@@ -1,0 +1,86 @@
+#include "search/chunk.h"
+
+#include "kernel/kernel.h"
+
+#include <math.h>
+#include <string.h>
+
+static size_t centre_size(int dim) {
+    return round_up(((size_t)dim + 1) * sizeof(float), sizeof(int64_t));
+}
+
+size_t chunk_memory(int dim, size_t rows, bool with_fine) {
+    return sizeof(Chunk) + centre_size(dim) + chunk_first_part_size(dim, rows) +
+           (with_fine ? chunk_fine_part_size(dim, rows) : 0) + CODE_PADDING;
+}
+
+Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error) {
+    size_t memory = chunk_memory(dim, rows, with_fine);
+    Chunk *chunk = allocate(1, memory, error);
+    if (!chunk) return NULL;
+    *chunk = (Chunk){.dim = dim, .rows = rows, .memory = memory, .centre = (float *)(chunk + 1)};
+    chunk->rowids = (int64_t *)(chunk + 1) + centre_size(dim) / sizeof(int64_t);
+    Codes *codes = &chunk->codes;
+    codes->offsets = (float *)(chunk->rowids + rows);
+    codes->steps = codes->offsets + rows;
+    codes->norms = codes->steps + rows;
+    codes->errors = (uint32_t *)(codes->norms + rows);
+    codes->coarse = (uint8_t *)(codes->errors + rows);
+    codes->fine = with_fine ? codes->coarse + rows * code_bytes(dim) : NULL;
+    return chunk;
+}
+
+static float measure_spread(const Chunk *chunk) {
+    double squares = 0;
+    for (size_t row = 0; row < chunk->rows; row++)
+        squares += (double)chunk->codes.norms[row] * chunk->codes.norms[row];
+    return (float)sqrt(squares / (double)MAX(chunk->rows, 1));
+}
+
+Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centre, Error *error) {
+    int dim = vectors.dim;
+    float *work = allocate(code_span(dim), sizeof *work, error);
+    Chunk *chunk = work ? chunk_new(dim, vectors.count, true, error) : NULL;
+    if (chunk) {
+        memcpy(chunk->centre, centre, (size_t)dim * sizeof *centre);
+        memcpy(chunk->rowids, rowids, vectors.count * sizeof *rowids);
+        for (size_t row = 0; row < vectors.count; row++)
+            kernels.codes->encode(&chunk->codes, row, matrix_row(vectors, row), centre, dim, work);
+        chunk->centre[dim] = measure_spread(chunk);
+    }
+    free(work);
+    return chunk;
+}
+
+void chunk_copy_rows(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count) {
+#define COPY(array, width)                                                                         \
+    memcpy(to->array + to_row * (width), from->array + from_row * (width),                         \
+           count * (width) * sizeof *to->array)
+    COPY(rowids, 1);
+    COPY(codes.offsets, 1);
+    COPY(codes.steps, 1);
+    COPY(codes.norms, 1);
+    COPY(codes.errors, 1);
+    COPY(codes.coarse, code_bytes(to->dim));
+    if (to->codes.fine) COPY(codes.fine, code_bytes(to->dim));
+#undef COPY
+}
+
+bool centre_at_mean(Matrix vectors, float *centre, Error *error) {
+    double *sums = allocate((size_t)vectors.dim, sizeof *sums, error);
+    if (!sums) return false;
+    for (size_t row = 0; row < vectors.count; row++)
+        for (int i = 0; i < vectors.dim; i++) sums[i] += matrix_row(vectors, row)[i];
+    for (int i = 0; i < vectors.dim; i++) centre[i] = (float)(sums[i] / (double)vectors.count);
+    free(sums);
+    return true;
+}
+
+void centre_drop_if_useless(Matrix vectors, float *centre) {
+    size_t nearer = 0;
+    for (size_t row = 0; row < vectors.count; row++) {
+        Products sums = kernels.measure->products(matrix_row(vectors, row), centre, vectors.dim);
+        nearer += 2 * sums.ab > sums.bb;
+    }
+    if (2 * nearer <= vectors.count) memset(centre, 0, (size_t)vectors.dim * sizeof *centre);
+}

@@ -1,0 +1,55 @@
+/* The codes of some rows around one centre: the unit in which codes are stored, cached and scanned.
+ *
+ * A chunk's arrays lie end to end: rowids, offsets, steps, norms, errors, the coarse plane, the
+ * fine plane. All but the last make its first part, which is all that a scan must have. */
+#pragma once
+
+#include "base/memory.h"
+#include "kernel/codes.h"
+#include "kernel/dense.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    atomic_int references; /* for the cache, which shares chunks between threads */
+    int dim;
+    size_t rows;
+    size_t memory;
+    float *centre; /* and after it the spread: the rows' root mean square distance from it */
+    int64_t *rowids;
+    Codes codes;
+} Chunk;
+
+/* What a table's directory says of a chunk. Its token changes whenever it does. */
+typedef struct {
+    int64_t id, token;
+    size_t sealed, rows, changes;
+} ChunkEntry;
+
+/* Whether it belongs to the clustered index. */
+static inline bool is_list(const ChunkEntry *entry) {
+    return entry->id < 0;
+}
+
+static inline size_t chunk_first_part_size(int dim, size_t rows) {
+    return rows * (sizeof(int64_t) + 4 * sizeof(float) + code_bytes(dim));
+}
+
+static inline size_t chunk_fine_part_size(int dim, size_t rows) {
+    return rows * code_bytes(dim);
+}
+
+size_t chunk_memory(int dim, size_t rows, bool with_fine);
+
+/* A zeroed chunk in one block, to be released with free(). */
+Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error);
+
+Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centre, Error *error);
+
+void chunk_copy_rows(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count);
+
+/* The mean of the rows; `centre` may not be one of them. */
+bool centre_at_mean(Matrix vectors, float *centre, Error *error);
+
+/* Makes the centre zero unless it brings most rows nearer, as one huge row would spoil the rest. */
+void centre_drop_if_useless(Matrix vectors, float *centre);

@@ -1,0 +1,37 @@
+/* A binary heap of rows, with the nearest on top. A zeroed one is empty. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef struct {
+    double distance; /* or a bound on it */
+    double measure;  /* the scorer's own result, once it is known */
+    int64_t rowid;
+} Hit;
+
+typedef struct {
+    Buffer hits;
+    bool by_measure; /* among equal distances a greater measure wins; otherwise the rowid decides */
+} Heap;
+
+static inline size_t heap_count(const Heap *heap) {
+    return BUFFER_COUNT(Hit, &heap->hits);
+}
+
+/* The top is the first. */
+static inline Hit *heap_hits(const Heap *heap) {
+    return BUFFER_ITEMS(Hit, &heap->hits);
+}
+
+static inline bool heap_precedes(const Heap *heap, const Hit *a, const Hit *b) {
+    if (a->distance != b->distance) return a->distance < b->distance;
+    if (heap->by_measure && a->measure != b->measure) return a->measure > b->measure;
+    return a->rowid < b->rowid;
+}
+
+bool heap_push(Heap *heap, Hit hit, Error *error);
+Hit heap_pop(Heap *heap);
+void heap_replace_top(Heap *heap, Hit hit);
+
+/* Restores the order after `hits` was changed directly. */
+void heap_restore(Heap *heap);

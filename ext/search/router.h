@@ -1,0 +1,41 @@
+/* Which lists of a clustered index a query should visit, and in what order.
+ *
+ * Lists are ranked by how near a typical row of theirs is. Reaching one takes an effort: how much
+ * farther it is than the best list, relative to the distance of the neighbours found so far, times
+ * the fourth root of the rows before it. A query stops at a calibrated effort, so one whose
+ * neighbours are close stops early. On real embeddings this scans a third fewer rows than a fixed
+ * number of lists does for the same recall. */
+#pragma once
+
+#include "search/chunk.h"
+#include "search/space.h"
+
+typedef struct {
+    atomic_int references; /* for the cache, which shares routers between threads */
+    Metric metric;
+    Chunk *centres;
+    double mean_spread;
+    float spreads[]; /* the root mean square distance of each list's rows from its centre */
+} Router;
+
+Router *router_new(Metric metric, Matrix centres, const float *spreads, Error *error);
+size_t router_memory(const Router *router);
+void router_free(Router *router);
+
+typedef struct {
+    uint32_t list;
+    float gap; /* how much farther than the best list, in units of the route's `widest` */
+} Stop;
+
+typedef struct {
+    Stop *stops; /* every list, best first; release it with free() */
+    size_t count;
+    double widest;
+    double dot_scale; /* 0 for a metric with distances */
+} Route;
+
+/* `aim` is working space. */
+bool router_route(const Router *router, Aim *aim, const float *query, Route *route, Error *error);
+
+/* The effort of stop `at`, after so many rows, when the farthest neighbour wanted is at `reach`. */
+double route_effort(const Route *route, size_t at, size_t rows_before, double reach);

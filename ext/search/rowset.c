@@ -1,0 +1,78 @@
+#include "search/rowset.h"
+
+enum { BITS_PER_MEMBER = 256, FEWEST_BITS = 1 << 20, MOST_BITS = 1 << 28 };
+
+bool rowids_have(const Buffer *rowids, int64_t rowid) {
+    for (size_t i = 0; i < BUFFER_COUNT(int64_t, rowids); i++)
+        if (BUFFER_ITEMS(int64_t, rowids)[i] == rowid) return true;
+    return false;
+}
+
+int compare_rowids(const void *a, const void *b) {
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+void rowids_sort(Buffer *buffer) {
+    int64_t *rowids = BUFFER_ITEMS(int64_t, buffer);
+    size_t count = BUFFER_COUNT(int64_t, buffer), kept = 1;
+    while (kept < count && rowids[kept - 1] < rowids[kept]) kept++;
+    if (kept >= count) return;
+    qsort(rowids, count, sizeof *rowids, compare_rowids);
+    kept = 1;
+    for (size_t i = 1; i < count; i++)
+        if (rowids[i] != rowids[kept - 1]) rowids[kept++] = rowids[i];
+    buffer->size = kept * sizeof *rowids;
+}
+
+static uint64_t above_least(const RowSet *set, int64_t rowid) {
+    return (uint64_t)rowid - (uint64_t)set->least;
+}
+
+bool rowset_seal(RowSet *set, Error *error) {
+    rowids_sort(&set->rowids);
+    size_t count = rowset_count(set);
+    const int64_t *rowids = rowset_rowids(set);
+    set->least = count ? rowids[0] : 0;
+    set->greatest = count ? rowids[count - 1] : 0;
+
+    uint64_t affordable = MIN(MAX(count * BITS_PER_MEMBER, FEWEST_BITS), MOST_BITS) - 1;
+    set->mask = 63;
+    while (set->mask < MIN(above_least(set, set->greatest), affordable)) set->mask += set->mask + 1;
+    free(set->bits);
+    set->bits = allocate(set->mask / 64 + 1, sizeof *set->bits, error);
+    for (size_t i = 0; set->bits && i < count; i++) {
+        uint64_t bit = above_least(set, rowids[i]) & set->mask;
+        set->bits[bit / 64] |= UINT64_C(1) << bit % 64;
+    }
+    return set->bits != NULL;
+}
+
+static inline bool may_have(const RowSet *set, int64_t rowid) {
+    uint64_t bit = above_least(set, rowid) & set->mask;
+    return set->bits[bit / 64] >> bit % 64 & 1;
+}
+
+bool rowset_has(const RowSet *set, int64_t rowid) {
+    if (!may_have(set, rowid) || rowid < set->least || rowid > set->greatest) return false;
+    return above_least(set, set->greatest) <= set->mask ||
+           bsearch(&rowid, rowset_rowids(set), rowset_count(set), sizeof rowid, compare_rowids);
+}
+
+int rowset_select(const RowSet *shared, const int64_t *rowids, int count, uint8_t *positions) {
+    const RowSet set = *shared; /* a copy cannot alias the output, so it stays in registers */
+    int likely = 0, found = 0;
+    for (int i = 0; i < count; i++) {
+        positions[likely] = (uint8_t)i;
+        likely += may_have(&set, rowids[i]);
+    }
+    for (int i = 0; i < likely; i++)
+        if (rowset_has(&set, rowids[positions[i]])) positions[found++] = positions[i];
+    return found;
+}
+
+void rowset_free(RowSet *set) {
+    buffer_free(&set->rowids);
+    free(set->bits);
+    *set = (RowSet){0};
+}

@@ -1,0 +1,44 @@
+/* A set of rowids, made for a membership test on every row of a table. A zeroed one is empty. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef struct {
+    Buffer rowids; /* add to these, then call rowset_seal */
+
+    /* A bit for each rowid from the least. If they span too much for that, the bits wrap around,
+     * and one that is set only says where a search of the sorted rowids is worthwhile. */
+    uint64_t *bits, mask;
+    int64_t least, greatest;
+} RowSet;
+
+static inline size_t rowset_count(const RowSet *set) {
+    return BUFFER_COUNT(int64_t, &set->rowids);
+}
+
+static inline int64_t *rowset_rowids(const RowSet *set) {
+    return BUFFER_ITEMS(int64_t, &set->rowids);
+}
+
+static inline bool rowids_add(Buffer *rowids, int64_t rowid, Error *error) {
+    return buffer_append(rowids, &rowid, sizeof rowid, error);
+}
+
+/* By a linear search, for a few. */
+bool rowids_have(const Buffer *rowids, int64_t rowid);
+
+/* For qsort, on rowids or on structs that start with one. */
+int compare_rowids(const void *a, const void *b);
+
+/* Sorts a buffer of rowids, and drops repeats. */
+void rowids_sort(Buffer *rowids);
+
+/* Drops repeats, and readies the set for the two tests below. */
+bool rowset_seal(RowSet *set, Error *error);
+
+bool rowset_has(const RowSet *set, int64_t rowid);
+
+/* Lists the positions of the members among up to 256 rowids, and returns their number. */
+int rowset_select(const RowSet *set, const int64_t *rowids, int count, uint8_t *positions);
+
+void rowset_free(RowSet *set);

@@ -1,0 +1,42 @@
+/* One pass over the codes, which finds every row that could be among the nearest.
+ *
+ * Once `want` rows are known to be no farther than some distance, the horizon, every row whose
+ * lower bound is beyond it is dropped. What remains holds all rows between the floor and the
+ * horizon. */
+#pragma once
+
+#include "search/chunk.h"
+#include "search/heap.h"
+#include "search/rowset.h"
+#include "search/space.h"
+
+typedef struct {
+    Metric metric;
+    int dim;
+    const float *query;    /* from space_embed */
+    double floor, ceiling; /* distances up to the floor, or past the ceiling, are not sought */
+    size_t want;
+    const RowSet *only; /* NULL for every row */
+    bool approximate;   /* use bounds that are very likely, in place of certain ones */
+} Goal;
+
+typedef struct {
+    _Alignas(CACHE_LINE) Goal goal;
+    Aim aim;
+    double horizon, reach; /* the second is the first, as codes measure it */
+    Heap uppers;  /* the `want` least upper bounds, negated so that the greatest is on top */
+    Buffer found; /* Hits, each with a lower bound for its distance */
+    Error error;
+} Scan;
+
+bool scan_init(Scan *scan, Goal goal, Error *error);
+void scan_free(Scan *scan);
+
+/* `next`, if not NULL, is the chunk that will follow, which can be fetched meanwhile. */
+void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next);
+
+/* Scans many chunks, on threads if they are enough to repay them. */
+void scan_chunks(Scan *scan, const Chunk *const *chunks, size_t count);
+
+/* Moves the rows that remain into `candidates`, unordered, or reports the scan's failure. */
+bool scan_finish(Scan *scan, Buffer *candidates, Error *error);
