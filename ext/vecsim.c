@@ -1,6 +1,7 @@
 /* The entry point: it registers everything, and does nothing else. */
 #include "kernel/kernel.h"
 #include "sqlite/registry.h"
+#include "table/module.h"
 
 #include "vecsim.h"
 
@@ -52,6 +53,7 @@ EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_ro
         code = functions_register(db, FUNCTIONS[i]);
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(ROW_SOURCES); i++)
         code = rows_register(db, ROW_SOURCES[i]);
+    if (code == SQLITE_OK) code = module_register(db);
     host_ok(db, code, &error);
     return host_fail_method(message, "vecsim", &error);
 }

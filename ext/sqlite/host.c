@@ -5,7 +5,7 @@
 
 void host_set_error(sqlite3 *db, int code, Error *error) {
     if (failed(error)) return;
-    bool current = (sqlite3_errcode(db) & 0xFF) == (code & 0xFF);
+    bool current = db && (sqlite3_errcode(db) & 0xFF) == (code & 0xFF);
     error_set(error, ERROR_HOST, "%s", current ? sqlite3_errmsg(db) : sqlite3_errstr(code));
     error->host_code = current ? sqlite3_extended_errcode(db) : code;
 }
@@ -19,6 +19,15 @@ sqlite3_stmt *host_prepare(sqlite3 *db, Error *error, const char *format, ...) {
     host_ok(db, sql ? sqlite3_prepare_v2(db, sql, -1, &statement, NULL) : SQLITE_NOMEM, error);
     sqlite3_free(sql);
     return statement;
+}
+
+char *host_finish_text(sqlite3_str *string, Error *error) {
+    bool whole = host_ok(NULL, sqlite3_str_errcode(string), error);
+    char *text = sqlite3_str_finish(string);
+    if (whole && text) return text;
+    sqlite3_free(text);
+    fail_memory(error);
+    return NULL;
 }
 
 static int result_code(const Error *error) {
@@ -36,7 +45,7 @@ static int result_code(const Error *error) {
 int host_fail_method(char **message, const char *name, const Error *error) {
     if (!failed(error)) return SQLITE_OK;
     sqlite3_free(*message);
-    *message = sqlite3_mprintf("%s: %s", name, error->message);
+    *message = sqlite3_mprintf("%s%s%s", name ? name : "", name ? ": " : "", error->message);
     return result_code(error);
 }
 

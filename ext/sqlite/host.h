@@ -7,7 +7,7 @@
 #include <sqlite3ext.h>
 SQLITE_EXTENSION_INIT3
 
-/* Records the failure `code` of a call on `db`, with SQLite's own message. */
+/* Records the failure `code` of a call on `db`, if it is known, with SQLite's own message. */
 void host_set_error(sqlite3 *db, int code, Error *error);
 
 /* Whether `code` is a success; if not, records it. */
@@ -17,8 +17,9 @@ static inline bool host_ok(sqlite3 *db, int code, Error *error) {
     return false;
 }
 
-/* Steps a statement: true for a row; false at the end, or with an error. */
+/* Steps a statement: true for a row; false at the end, or once there is an error. */
 static inline bool host_step(sqlite3_stmt *statement, Error *error) {
+    if (failed(error)) return false;
     int code = sqlite3_step(statement);
     return host_ok(sqlite3_db_handle(statement), code, error) && code == SQLITE_ROW;
 }
@@ -26,7 +27,10 @@ static inline bool host_step(sqlite3_stmt *statement, Error *error) {
 /* Prepares SQL made by sqlite3_mprintf from the format. */
 sqlite3_stmt *host_prepare(sqlite3 *db, Error *error, const char *format, ...);
 
-/* Hands an error to SQLite, with `name` before its message. The second returns the result code,
+/* Ends a string, and returns its text for sqlite3_free. It must not be empty. */
+char *host_finish_text(sqlite3_str *string, Error *error);
+
+/* Hands an error to SQLite, with any `name` before its message. The second returns the result code,
  * which is SQLITE_OK if nothing failed. */
 void host_fail_call(sqlite3_context *context, const char *name, const Error *error);
 int host_fail_method(char **message, const char *name, const Error *error);

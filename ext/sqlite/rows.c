@@ -102,7 +102,7 @@ static bool start(RowCursor *cursor, int count, sqlite3_value **arguments, Error
     const RowSource *source = cursor->source;
     if (count < source->least)
         return fail(error, ERROR_INPUT, "needs an argument, as in FROM %s(...)", source->name);
-    if (value_is_null(arguments[0])) return false;
+    if (value_is_null(arguments[0]) && !source->takes_pointer) return false;
     sqlite3_value *given[MAX_ROW_ARGUMENTS] = {arguments[0]};
     for (int i = source->copies_first; i < count; i++) {
         given[i] = cursor->arguments[i] = sqlite3_value_dup(arguments[i]);

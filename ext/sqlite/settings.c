@@ -1,6 +1,7 @@
 /* What vecsim says about itself, and its settings, which hold for the whole process. */
 #include "base/parallel.h"
 #include "kernel/kernel.h"
+#include "search/cache.h"
 #include "sqlite/registry.h"
 #include "vecsim.h"
 
@@ -13,6 +14,7 @@ typedef struct {
 
 static const Setting SETTINGS[] = {
     {"threads", 1, MAX_THREADS, parallel_threads, parallel_set_threads},
+    {"cache_mb", 0, INT32_MAX, cache_limit_mb, cache_set_limit_mb},
 };
 
 /* vecsim_version() */
@@ -23,8 +25,10 @@ static bool vecsim_version(const Call *call) {
 
 /* vecsim_info() */
 static bool vecsim_info(const Call *call) {
-    char *json = sqlite3_mprintf("{\"version\":\"%s\",\"kernel\":\"%s\",\"threads\":%d}",
-                                 VECSIM_VERSION, kernels.name, parallel_threads());
+    char *json = sqlite3_mprintf("{\"version\":\"%s\",\"kernel\":\"%s\",\"threads\":%d,\"cache_"
+                                 "mb\":%d,\"cache_bytes\":%llu}",
+                                 VECSIM_VERSION, kernels.name, parallel_threads(), cache_limit_mb(),
+                                 (sqlite3_uint64)cache_bytes());
     if (!json) return fail_memory(call->error);
     sqlite3_result_text(call->context, json, -1, sqlite3_free);
     return true;

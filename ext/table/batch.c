@@ -1,0 +1,77 @@
+#include "table/batch.h"
+
+#include "search/rowset.h"
+#include "search/space.h"
+#include "table/vectors.h"
+
+enum { BATCH_BYTES = 32 << 20, FEWEST_ROWS = 256, MOST_ROWS = 8192 };
+
+size_t batch_capacity(const Table *table) {
+    size_t rows = BATCH_BYTES / sizeof(float) / (size_t)table->declaration.dim;
+    return MIN(MAX(rows, FEWEST_ROWS), MOST_ROWS);
+}
+
+bool batch_add(const Table *table, Batch *batch, int64_t rowid, const float *vector, Error *error) {
+    int dim = table->declaration.dim;
+    size_t size = (size_t)dim * sizeof *vector;
+    if (!vectors_check(table, rowid, vector, error) || !buffer_reserve(&batch->floats, size, error))
+        return false;
+    float *row = BUFFER_ITEMS(float, &batch->floats) + batch_count(batch) * (size_t)dim;
+    if (!space_embed(table->declaration.metric, row, vector, dim)) return true;
+    batch->floats.size += size;
+    return rowids_add(&batch->rowids, rowid, error);
+}
+
+bool batch_load(Table *table, Batch *batch, const int64_t *rowids, size_t count, Error *error) {
+    batch_clear(batch);
+    buffer_reserve(&batch->floats, count * (size_t)table->declaration.dim * sizeof(float), error);
+    for (size_t i = 0; i < count && !failed(error); i++) {
+        const float *vector = vectors_read(table, rowids[i], error);
+        if (vector) batch_add(table, batch, rowids[i], vector, error);
+        if (batch_count(batch) <= i)
+            fail_damaged(error, "a code but no vector for rowid", rowids[i]);
+    }
+    return !failed(error);
+}
+
+bool batch_store(Table *table, const Batch *batch, int64_t id, Buffer *moves, Error *error) {
+    Matrix vectors = batch_matrix(table, batch);
+    float *centre = allocate((size_t)vectors.dim, sizeof *centre, error);
+    Chunk *chunk = NULL;
+    if (centre && centre_at_mean(vectors, centre, error)) {
+        if (id > 0) centre_drop_if_useless(vectors, centre); /* a list is found by its centre */
+        chunk = chunk_encode(vectors, batch_rowids(batch), centre, error);
+    }
+    if (chunk) chunks_store(table, id, chunk, error);
+    for (size_t i = 0; moves && i < vectors.count; i++)
+        buffer_append(moves, &(Move){batch_rowids(batch)[i], id}, sizeof(Move), error);
+    free(chunk);
+    free(centre);
+    return !failed(error);
+}
+
+void batch_clear(Batch *batch) {
+    batch->rowids.size = batch->floats.size = 0;
+}
+
+void batch_free(Batch *batch) {
+    buffer_free(&batch->rowids);
+    buffer_free(&batch->floats);
+}
+
+bool moves_apply(Table *table, Buffer *moves, Error *error) {
+    Move *items = BUFFER_ITEMS(Move, moves);
+    size_t count = BUFFER_COUNT(Move, moves);
+    if (count) qsort(items, count, sizeof *items, compare_rowids);
+    for (size_t i = 0; i < count && !failed(error); i++)
+        chunks_set_home(table, items[i].rowid, items[i].home, error);
+    buffer_free(moves);
+    return !failed(error);
+}
+
+bool chunk_list_rows(Table *table, const ChunkEntry *entry, Buffer *rowids, Error *error) {
+    Chunk *chunk = chunks_load(table, entry, false, error);
+    bool ok = chunk && buffer_append(rowids, chunk->rowids, chunk->rows * sizeof(int64_t), error);
+    free(chunk);
+    return ok;
+}

@@ -1,0 +1,25 @@
+#include "table/checked.h"
+
+#include "base/checksum.h"
+
+#include <string.h>
+
+bool checked_make(Buffer *out, const void *bytes, size_t size, int64_t key, Error *error) {
+    uint64_t sum = checksum(bytes, size, (uint64_t)key);
+    out->size = 0;
+    return buffer_reserve(out, size + sizeof sum, error) &&
+           buffer_append(out, bytes, size, error) && buffer_append(out, &sum, sizeof sum, error);
+}
+
+bool checked_read(sqlite3_stmt *statement, int column, void *out, size_t size, int64_t key,
+                  Error *error) {
+    Value blob;
+    uint64_t sum;
+    if (!sql_blob(statement, column, &blob, error)) return false;
+    if (blob.size != size + sizeof sum)
+        return fail_damaged(error, "a wrong size in the blob with key", key);
+    memcpy(out, blob.bytes, size);
+    memcpy(&sum, (const char *)blob.bytes + size, sizeof sum);
+    return sum == checksum(out, size, (uint64_t)key) ||
+           fail_damaged(error, "a wrong checksum in the blob with key", key);
+}

@@ -1,0 +1,13 @@
+/* The reading methods of the virtual table. */
+#pragma once
+
+#include "sqlite/host.h"
+
+int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor);
+int cursor_close(sqlite3_vtab_cursor *cursor);
+int cursor_filter(sqlite3_vtab_cursor *cursor, int number, const char *plan, int count,
+                  sqlite3_value **arguments);
+int cursor_next(sqlite3_vtab_cursor *cursor);
+int cursor_eof(sqlite3_vtab_cursor *cursor);
+int cursor_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column);
+int cursor_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid);

@@ -1,0 +1,50 @@
+/* What CREATE VIRTUAL TABLE said: the columns and the options. */
+#pragma once
+
+#include "kernel/metric.h"
+#include "sqlite/host.h"
+
+enum { MAX_COLUMNS = 1000, ROWID = -1 };
+
+/* These follow the declared columns. The first is named after the table, and takes its argument. */
+enum { HIDDEN_SELF, HIDDEN_K, HIDDEN_RECALL, HIDDEN_DISTANCE, HIDDEN_SIMILARITY, HIDDEN_COUNT };
+
+typedef struct {
+    char *name, *type, *collation; /* the type may be empty */
+    bool numeric;                  /* by SQLite's rules of affinity */
+    bool not_null, unique, indexed;
+} Column;
+
+typedef struct {
+    Column *columns;
+    int count;
+    int vector;      /* the column that holds it */
+    int key;         /* the PRIMARY KEY, or ROWID if it is an INTEGER one or there is none */
+    int rowid_alias; /* the INTEGER PRIMARY KEY, or ROWID */
+    int dim;
+    bool half;
+    Metric metric;
+    double recall; /* at creation; 1 for exact search */
+    char *tokenizer;
+} Declaration;
+
+/* The declaration must be freed even if this fails. */
+bool declaration_parse(Declaration *declaration, int count, const char *const *arguments,
+                       Error *error);
+void declaration_free(Declaration *declaration);
+
+/* Refuses a table name that would clash with a column's. */
+bool declaration_check_name(const Declaration *declaration, const char *table, Error *error);
+
+/* The statement for sqlite3_declare_vtab, for sqlite3_free. */
+char *declaration_schema(const Declaration *declaration, const char *table, Error *error);
+
+/* The declared column with this name, or -1. */
+int declaration_find(const Declaration *declaration, const char *name);
+
+/* A declared column, or the rowid as if it were one. */
+const Column *declaration_column(const Declaration *declaration, int column);
+
+/* Reads "recall=0.95", as the option and the command spell it. */
+bool parse_recall_option(const char *text, double *recall, Error *error);
+bool check_recall(double recall, Error *error);

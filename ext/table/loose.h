@@ -1,0 +1,13 @@
+/* Loose chunks: rows in the order of their arrival. The last one is the tail, whose changes take
+ * new rows until there are enough to seal it around their own mean. */
+#pragma once
+
+#include "table/batch.h"
+
+enum { LOOSE_ROWS = 256 };
+
+/* Adds a vector from space_embed to the tail, and describes the tail afterwards. */
+bool loose_add(Table *table, int64_t rowid, const float *vector, ChunkEntry *tail, Error *error);
+
+/* Stores rows that are in no chunk as new loose ones. */
+bool loose_store(Table *table, const Buffer *rowids, Progress *progress, Error *error);

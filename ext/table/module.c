@@ -1,0 +1,222 @@
+/* A table's life: creating, connecting, renaming and dropping it, and its part in transactions. */
+#include "table/module.h"
+
+#include "table/check.h"
+#include "table/columns.h"
+#include "table/cursor.h"
+#include "table/plan.h"
+#include "table/snapshot.h"
+#include "table/upkeep.h"
+#include "table/vectors.h"
+#include "table/write.h"
+
+static const char *const SHADOWS[] = {"state",   "rows",  "vectors", "rests", "chunks",
+                                      "centres", "codes", "changes", "homes"};
+
+static int report(Table *table, const Error *error) {
+    return host_fail_method(&table->base.zErrMsg, table->name, error);
+}
+
+static int on_disconnect(sqlite3_vtab *base) {
+    Table *table = (Table *)base;
+    cache_forget_owner(table);
+    sql_forget_all(table);
+    declaration_free(&table->declaration);
+    buffer_free(&table->stored);
+    buffer_free(&table->widened);
+    sqlite3_free(table->base.zErrMsg);
+    sqlite3_free(table->schema);
+    sqlite3_free(table->name);
+    free(table);
+    return SQLITE_OK;
+}
+
+static bool declare(Table *table, int count, const char *const *arguments, Error *error) {
+    table->schema = sqlite3_mprintf("%s", arguments[1]);
+    table->name = sqlite3_mprintf("%s", arguments[2]);
+    if (!table->schema || !table->name) return fail_memory(error);
+    if (!declaration_parse(&table->declaration, count - 3, arguments + 3, error) ||
+        !declaration_check_name(&table->declaration, table->name, error))
+        return false;
+    char *schema = declaration_schema(&table->declaration, table->name, error);
+    bool ok = schema && host_ok(table->db, sqlite3_declare_vtab(table->db, schema), error);
+    sqlite3_free(schema);
+    sqlite3_vtab_config(table->db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
+    sqlite3_vtab_config(table->db, SQLITE_VTAB_INNOCUOUS);
+    return ok;
+}
+
+static bool create_shadows(Table *table, Error *error) {
+    int64_t last_rowid = sqlite3_last_insert_rowid(table->db);
+    bool ok = state_create(table, error) && columns_create(table, error) &&
+              vectors_create(table, error) && chunks_create(table, error);
+    sqlite3_set_last_insert_rowid(table->db, last_rowid);
+    return ok;
+}
+
+static int open_table(sqlite3 *db, bool create, int count, const char *const *arguments,
+                      sqlite3_vtab **out, char **message) {
+    Error error = {0};
+    Table *table = allocate(1, sizeof *table, &error);
+    if (table) {
+        table->db = db;
+        if (declare(table, count, arguments, &error) && (!create || create_shadows(table, &error)))
+            *out = &table->base;
+        else
+            on_disconnect(&table->base);
+    }
+    return host_fail_method(message, "vecsim", &error);
+}
+
+static int on_create(sqlite3 *db, void *unused, int count, const char *const *arguments,
+                     sqlite3_vtab **out, char **message) {
+    (void)unused;
+    return open_table(db, true, count, arguments, out, message);
+}
+
+static int on_connect(sqlite3 *db, void *unused, int count, const char *const *arguments,
+                      sqlite3_vtab **out, char **message) {
+    (void)unused;
+    return open_table(db, false, count, arguments, out, message);
+}
+
+static int on_destroy(sqlite3_vtab *base) {
+    Table *table = (Table *)base;
+    Error error = {0};
+    snapshot_forget(table);
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    for (size_t i = 0; i < COUNT_OF(SHADOWS); i++)
+        sqlite3_str_appendf(sql, "DROP TABLE IF EXISTS \"%w\".\"%w_%s\";", table->schema,
+                            table->name, SHADOWS[i]);
+    return sql_run_built(table, sql, &error) ? on_disconnect(base) : report(table, &error);
+}
+
+/* The application must not see the rowids of shadow rows. */
+static int on_sync(sqlite3_vtab *base) {
+    Table *table = (Table *)base;
+    Error error;
+    error_clear(&error);
+    int64_t last_rowid = sqlite3_last_insert_rowid(table->db);
+    upkeep_at_commit(table, &error);
+    sqlite3_set_last_insert_rowid(table->db, last_rowid);
+    return report(table, &error);
+}
+
+/* SQLite connects afresh under the new name, so this is the last chance for upkeep. */
+static int on_rename(sqlite3_vtab *base, const char *name) {
+    Table *table = (Table *)base;
+    Error error = {0};
+    State state;
+    if (!declaration_check_name(&table->declaration, name, &error) ||
+        !state_read(table, &state, &error))
+        return report(table, &error);
+    int code = on_sync(base);
+    if (code != SQLITE_OK) return code;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    for (size_t i = 0; i < COUNT_OF(SHADOWS); i++)
+        sqlite3_str_appendf(sql, "ALTER TABLE \"%w\".\"%w_%s\" RENAME TO \"%w_%s\";", table->schema,
+                            table->name, SHADOWS[i], name, SHADOWS[i]);
+    sql_run_built(table, sql, &error);
+    return report(table, &error);
+}
+
+static int on_begin(sqlite3_vtab *base) {
+    Table *table = (Table *)base;
+    table->identity = 0;
+    table->writes = 0;
+    return SQLITE_OK;
+}
+
+static int on_update(sqlite3_vtab *base, int count, sqlite3_value **arguments,
+                     sqlite3_int64 *rowid) {
+    Table *table = (Table *)base;
+    Error error;
+    error_clear(&error);
+    int64_t last_rowid = sqlite3_last_insert_rowid(table->db), written = last_rowid;
+    write_row(table, count, arguments, &written, &error);
+    sqlite3_set_last_insert_rowid(table->db, last_rowid);
+    *rowid = written;
+    if (error.kind != ERROR_HOST || (error.host_code & 0xFF) != SQLITE_CONSTRAINT)
+        return report(table, &error);
+    return host_fail_method(&table->base.zErrMsg, NULL, &error); /* it names the table already */
+}
+
+static int on_best_index(sqlite3_vtab *table, sqlite3_index_info *info) {
+    return plan_choose((Table *)table, info);
+}
+
+static void refuse_match(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count, (void)arguments;
+    sqlite3_result_error(
+        context,
+        "vecsim cannot answer this MATCH: a search has one, on the vector or key "
+        "column, joined to the other conditions by AND (in a LEFT JOIN, in its ON)",
+        -1);
+}
+
+static int on_find_function(sqlite3_vtab *table, int count, const char *name,
+                            void (**function)(sqlite3_context *, int, sqlite3_value **),
+                            void **data) {
+    (void)table, (void)data;
+    *function = refuse_match;
+    return count == 2 && sqlite3_stricmp(name, "match") == 0;
+}
+
+static int is_shadow(const char *suffix) {
+    for (size_t i = 0; i < COUNT_OF(SHADOWS); i++)
+        if (sqlite3_stricmp(suffix, SHADOWS[i]) == 0) return true;
+    return false;
+}
+
+/* Damage is a finding for PRAGMA integrity_check, not a failure of it. */
+static int on_integrity(sqlite3_vtab *base, const char *schema, const char *name, int flags,
+                        char **finding) {
+    (void)schema, (void)flags;
+    Error error = {0};
+    check_integrity((Table *)base, &error);
+    int code = host_fail_method(finding, name, &error);
+    return (code == SQLITE_CORRUPT_VTAB || code == SQLITE_ERROR) && *finding ? SQLITE_OK : code;
+}
+
+/* xIntegrity came with SQLite 3.44, and is the member after the last one that older headers have.
+ */
+static const struct {
+    sqlite3_module methods;
+#if SQLITE_VERSION_NUMBER < 3044000
+    int (*xIntegrity)(sqlite3_vtab *, const char *, const char *, int, char **);
+#endif
+} MODULE = {
+    .methods =
+        {
+            .iVersion = 4,
+            .xCreate = on_create,
+            .xConnect = on_connect,
+            .xBestIndex = on_best_index,
+            .xDisconnect = on_disconnect,
+            .xDestroy = on_destroy,
+            .xOpen = cursor_open,
+            .xClose = cursor_close,
+            .xFilter = cursor_filter,
+            .xNext = cursor_next,
+            .xEof = cursor_eof,
+            .xColumn = cursor_column,
+            .xRowid = cursor_rowid,
+            .xUpdate = on_update,
+            .xBegin = on_begin,
+            .xSync = on_sync,
+            .xFindFunction = on_find_function,
+            .xRename = on_rename,
+            .xShadowName = is_shadow,
+#if SQLITE_VERSION_NUMBER >= 3044000
+            .xIntegrity = on_integrity,
+#endif
+        },
+#if SQLITE_VERSION_NUMBER < 3044000
+    .xIntegrity = on_integrity,
+#endif
+};
+
+int module_register(sqlite3 *db) {
+    int code = rows_register(db, &VECSIM_VALUES);
+    return code == SQLITE_OK ? sqlite3_create_module(db, "vecsim", &MODULE.methods, NULL) : code;
+}

@@ -1,0 +1,25 @@
+/* What a search asks for, read from the arguments of xFilter. */
+#pragma once
+
+#include "kernel/codes.h"
+#include "table/plan.h"
+#include "table/values.h"
+
+typedef struct {
+    Buffer vector;               /* floats; empty if the search has no rows */
+    Buffer excluded;             /* the rowids that the query named */
+    ValueList expression;        /* as it was given, if it was */
+    size_t k;                    /* SIZE_MAX if it was not given */
+    double recall;               /* 0 if it was not given */
+    Bounds distance, similarity; /* both ends included */
+    bool by_similarity;
+} Query;
+
+Query query_unbounded(void);
+
+/* It must be freed even if this fails. */
+bool query_read(Query *query, Table *table, const Plan *plan, sqlite3_value **arguments,
+                Error *error);
+
+bool query_equal(const Query *a, const Query *b);
+void query_free(Query *query);

@@ -1,0 +1,32 @@
+/* A stream of rows, nearest first, that does only as much work as is read of it.
+ *
+ * It goes in rounds. Each scans the codes for a range of distances that holds a number of rows, and
+ * the next starts where it ended, with a larger number. When the codes cannot help, because most of
+ * the table is wanted or the data defeats the bounds, a last round reads every vector in turn. */
+#pragma once
+
+#include "table/filter.h"
+#include "table/ranker.h"
+#include "table/state.h"
+
+typedef struct Search {
+    Table *table;
+    State state; /* when it began */
+    Query query;
+    Filter filter;
+    Buffer hits; /* given out so far; a join can read them again */
+
+    Buffer embedded; /* the query, as codes see it */
+    Ranker ranker;
+    size_t want, table_rows;
+    bool started, last_round;
+} Search;
+
+Search *search_new(Table *table, Error *error);
+void search_free(Search *search);
+
+/* Takes over the query and the condition. Whatever was found for the same ones is kept. */
+void search_begin(Search *search, const State *state, Query query, Condition condition);
+
+/* The row at a rank; at most one past those read so far. False at the end, or on failure. */
+bool search_hit(Search *search, size_t rank, Hit *hit, Error *error);

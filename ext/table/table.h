@@ -1,0 +1,49 @@
+/* One connection's handle on a vecsim table.
+ *
+ * It holds no rows: every write goes straight to the shadow tables, and so follows transactions,
+ * savepoints and schema changes without help. Losing anything here costs only time. */
+#pragma once
+
+#include "table/declaration.h"
+
+enum { IDLE_STATEMENTS = 24 };
+
+typedef struct {
+    sqlite3_vtab base;
+    sqlite3 *db;
+    char *schema, *name;
+    Declaration declaration;
+
+    Buffer fixed_statements; /* sql.c */
+    sqlite3_stmt *idle_statements[IDLE_STATEMENTS];
+    char *insert_sql[2]; /* columns.c: plain, and OR REPLACE */
+
+    /* vectors.c */
+    size_t head_size;
+    Buffer stored, widened;
+
+    /* The transaction so far. */
+    int64_t identity; /* 0 until the first write has read the state */
+    double recall;
+    size_t writes;
+    bool upkeep_due;
+
+    /* plan.c: the columns of a search that is being planned, or 0. */
+    uint64_t planned_search;
+
+    /* cursor.c */
+    int cursors;
+    struct Search *parked;
+    size_t demand; /* how many rows recent searches were read for */
+
+    /* describe.c */
+    int64_t count_token;
+    double count_total;
+} Table;
+
+/* Fails, saying what is damaged and what may mend it. */
+static inline bool fail_damaged(Error *error, const char *what, int64_t number) {
+    return fail(error, ERROR_CORRUPT,
+                "the table is damaged: %s %lld; the 'rebuild' command restores all but the vectors",
+                what, (long long)number);
+}

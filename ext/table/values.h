@@ -1,0 +1,48 @@
+/* Copies of SQL values, and the way that a list of them enters a statement. */
+#pragma once
+
+#include "sqlite/rows.h"
+
+/* It borrows its bytes. */
+typedef struct {
+    int type; /* SQLITE_INTEGER and so on */
+    uint32_t size;
+    union {
+        int64_t integer;
+        double real;
+        const void *bytes;
+    };
+} Value;
+
+#define INTEGER(number) ((Value){SQLITE_INTEGER, .integer = (int64_t)(number)})
+#define REAL(number) ((Value){SQLITE_FLOAT, .real = (number)})
+#define TEXT_OF(text, length) ((Value){SQLITE_TEXT, (uint32_t)(length), .bytes = (text)})
+#define BLOB_OF(start, length) ((Value){SQLITE_BLOB, (uint32_t)(length), .bytes = (start)})
+#define NO_VALUE ((Value){.type = SQLITE_NULL})
+
+bool value_borrow(sqlite3_value *source, Value *value, Error *error);
+bool value_bind(sqlite3_stmt *statement, int parameter, Value value, Error *error);
+void value_return(sqlite3_context *context, Value value);
+
+/* It owns its bytes. A zeroed one is empty. */
+typedef struct {
+    Buffer values, bytes;
+} ValueList;
+
+static inline size_t values_count(const ValueList *list) {
+    return BUFFER_COUNT(Value, &list->values);
+}
+
+bool values_add(ValueList *list, Value value, Error *error);
+bool values_copy(ValueList *list, sqlite3_value *source, Error *error);
+Value values_get(const ValueList *list, size_t index);
+bool values_equal(const ValueList *a, const ValueList *b);
+void values_free(ValueList *list);
+
+/* The right side of an IN, with the number of a parameter for values_bind. The plus leaves the
+ * values without affinity, as bound ones are. */
+#define VALUES_SQL "(SELECT +value FROM vecsim_values(?%d))"
+
+bool values_bind(sqlite3_stmt *statement, int parameter, const ValueList *list, Error *error);
+
+extern const RowSource VECSIM_VALUES;
