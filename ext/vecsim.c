@@ -18,11 +18,15 @@ enum { OLDEST_SQLITE = 3040001 };
 static const Function *const FUNCTIONS[] = {
     SCALAR_FUNCTIONS,
     SUM_FUNCTIONS,
+    TRAINING_FUNCTIONS,
+    MODEL_FUNCTIONS,
     SETTING_FUNCTIONS,
     FILE_FUNCTIONS,
 };
 
 static const RowSource *const ROW_SOURCES[] = {
+    &VEC_WORDS,
+    &VEC_TOKENS,
     &VEC_EACH,
     &VEC_IMPORT,
 };

@@ -6,12 +6,14 @@
 #include "kernel/codes.h"
 #include "kernel/dense.h"
 #include "kernel/measure.h"
+#include "kernel/sgns.h"
 
 /* Each family's type and name, with `set` passed along. */
 // clang-format off
 #define KERNEL_FAMILIES(FAMILY, set) \
     FAMILY(CodeKernels, codes, set) \
     FAMILY(DenseKernels, dense, set) \
+    FAMILY(SgnsKernels, sgns, set) \
     FAMILY(MeasureKernels, measure, set)
 // clang-format on
 

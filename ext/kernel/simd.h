@@ -15,7 +15,11 @@
 #define KERNEL_NAME(family) KERNEL_EXPAND(family, KERNEL_SET)
 
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__ /* given a count, it unrolls before inlining has made the bound a constant */
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define UNROLL _Pragma("GCC unroll 32")
+#endif
 
 enum {
     SET_baseline = 16,
@@ -32,6 +36,7 @@ typedef double Doubles __attribute__((vector_size(SIMD_BYTES)));
 typedef int32_t Ints __attribute__((vector_size(SIMD_BYTES)));
 typedef int32_t HalfInts __attribute__((vector_size(SIMD_BYTES / 2)));
 typedef int32_t FourInts __attribute__((vector_size(16)));
+typedef uint32_t Words __attribute__((vector_size(SIMD_BYTES)));
 typedef uint16_t Shorts __attribute__((vector_size(SIMD_BYTES)));
 typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES)));
 
@@ -45,6 +50,8 @@ typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES)));
  *   add_nibble_products(sums, low, high, for_low, for_high)
  *                       adds bytes under 16 times signed bytes, each product to some lane
  *   sum_four(v)         the sums of the lanes of four vectors
+ *   add_neighbours(a, b, width)  a round of adding up several vectors at once: after rounds of
+ *                       width 1, 2, 4... over pairs in order, lane i has the sum of vector i
  *   sum_floats(v)       the sum of the lanes */
 #if defined(KERNEL_avx512)
 #include "kernel/isa/avx512.h"
@@ -73,4 +80,12 @@ INLINE Floats splat(float value) {
 /* Lanes of `yes` where a comparison's `mask` is set, and of `no` elsewhere. */
 INLINE Floats choose(Ints mask, Floats yes, Floats no) {
     return (Floats)((mask & (Ints)yes) | (~mask & (Ints)no));
+}
+
+/* Stops the compiler from loading a value again for each use, as it likes to on x86. */
+INLINE Floats in_register(Floats lanes) {
+#ifdef __x86_64__
+    __asm__("" : "+v"(lanes));
+#endif
+    return lanes;
 }

@@ -6,8 +6,10 @@
 
 extern const Function SCALAR_FUNCTIONS[];
 extern const Function SUM_FUNCTIONS[];
+extern const Function TRAINING_FUNCTIONS[], MODEL_FUNCTIONS[];
 extern const Function SETTING_FUNCTIONS[];
 extern const Function FILE_FUNCTIONS[];
 
+extern const RowSource VEC_WORDS, VEC_TOKENS;
 extern const RowSource VEC_EACH;
 extern const RowSource VEC_IMPORT, VEC_IMPORT_FILE;

@@ -52,3 +52,8 @@ INLINE Doubles greater_doubles(Doubles a, Doubles b) {
 INLINE unsigned lanes_above(Doubles lanes, double limit) {
     return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(lanes, _mm256_set1_pd(limit), _CMP_GT_OQ));
 }
+
+INLINE Floats add_neighbours(Floats a, Floats b, int width) {
+    if (width < 4) return _mm256_shuffle_ps(a, b, 0x88) + _mm256_shuffle_ps(a, b, 0xDD);
+    return _mm256_blend_ps(a, b, 0xF0) + _mm256_permute2f128_ps(a, b, 0x21);
+}

@@ -51,3 +51,8 @@ INLINE Doubles greater_doubles(Doubles a, Doubles b) {
 INLINE unsigned lanes_above(Doubles lanes, double limit) {
     return _mm512_cmp_pd_mask(lanes, _mm512_set1_pd(limit), _CMP_GT_OQ);
 }
+
+INLINE Floats add_neighbours(Floats a, Floats b, int width) {
+    if (width < 4) return _mm512_shuffle_ps(a, b, 0x88) + _mm512_shuffle_ps(a, b, 0xDD);
+    return _mm512_shuffle_f32x4(a, b, 0x88) + _mm512_shuffle_f32x4(a, b, 0xDD);
+}

@@ -32,3 +32,8 @@ INLINE FourInts sum_four(const Ints lanes[4]) {
     }
     return sums;
 }
+
+INLINE Floats add_neighbours(Floats a, Floats b, int width) {
+    (void)width;
+    return (Floats){a[0], a[2], b[0], b[2]} + (Floats){a[1], a[3], b[1], b[3]};
+}

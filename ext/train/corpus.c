@@ -1,0 +1,90 @@
+#include "train/corpus.h"
+
+#include <string.h>
+
+#define LEFT_OUT (ROW_END - 1)
+
+typedef struct {
+    Corpus *corpus;
+    const Tally *tally;
+    const Dictionary *vocabulary;
+    size_t length;
+    uint32_t ids[CHUNK_IDS];
+} Encoder;
+
+static bool write_chunk(Encoder *encoder, size_t length, Error *error) {
+    Corpus *corpus = encoder->corpus;
+    uint32_t *ids = encoder->ids;
+    Chunk chunk = {corpus->spool.size, (uint32_t)length};
+    if (!buffer_append(&corpus->chunks, &chunk, sizeof chunk, error) ||
+        !spool_write(&corpus->spool, ids, length * sizeof *ids, error))
+        return false;
+    corpus->length += length;
+    encoder->length -= length;
+    memmove(ids, ids + length, encoder->length * sizeof *ids);
+    return progress_poll(encoder->tally->progress, error);
+}
+
+static size_t whole_rows(const uint32_t *ids) {
+    size_t length = CHUNK_IDS;
+    while (length && ids[length - 1] != ROW_END) length--;
+    return length ? length : CHUNK_IDS;
+}
+
+/* `numbers` is indexed by id + 1, which for ROW_END wraps to 0. */
+static bool renumber(Encoder *encoder, const Segment *segment, const uint32_t *numbers,
+                     Error *error) {
+    for (uint64_t offset = segment->ids_begin; offset < segment->ids_end;) {
+        uint32_t *ids = encoder->ids + encoder->length;
+        size_t room = (CHUNK_IDS - encoder->length) * sizeof *ids, kept = 0;
+        size_t size = (size_t)MIN(room, segment->ids_end - offset);
+        if (!spool_read(&encoder->tally->ids, ids, size, offset, error)) return false;
+        for (size_t i = 0; i < size / sizeof *ids; i++) {
+            uint32_t number = numbers[ids[i] + 1U];
+            ids[kept] = number;
+            kept += number != LEFT_OUT;
+        }
+        offset += size;
+        encoder->length += kept;
+        if (encoder->length == CHUNK_IDS && !write_chunk(encoder, whole_rows(encoder->ids), error))
+            return false;
+    }
+    return true;
+}
+
+static bool encode_segment(void *context, const Segment *segment, const WordList *list,
+                           Error *error) {
+    Encoder *encoder = context;
+    uint32_t *numbers = allocate((size_t)words_size(list) + 1, sizeof *numbers, error);
+    if (!numbers) return false;
+    numbers[0] = ROW_END;
+    for (uint32_t id = 0; id < words_size(list); id++) {
+        uint32_t number = dictionary_find(encoder->vocabulary, words_at(list, id));
+        numbers[id + 1] = number == NO_WORD ? LEFT_OUT : number;
+    }
+    bool ok = renumber(encoder, segment, numbers, error);
+    free(numbers);
+    return ok;
+}
+
+bool corpus_encode(Corpus *corpus, const Tally *tally, const Dictionary *vocabulary, Error *error) {
+    Encoder *encoder = allocate(1, sizeof *encoder, error);
+    if (!encoder) return false;
+    corpus->spool.files = tally->ids.files;
+    encoder->corpus = corpus;
+    encoder->tally = tally;
+    encoder->vocabulary = vocabulary;
+    bool ok = tally_visit(tally, encode_segment, encoder, error) &&
+              write_chunk(encoder, encoder->length, error);
+    free(encoder);
+    return ok;
+}
+
+bool corpus_read(const Corpus *corpus, Chunk chunk, uint32_t *ids, Error *error) {
+    return spool_read(&corpus->spool, ids, chunk.length * sizeof *ids, chunk.offset, error);
+}
+
+void corpus_free(Corpus *corpus) {
+    spool_free(&corpus->spool);
+    buffer_free(&corpus->chunks);
+}

@@ -1,0 +1,16 @@
+/* What a training run can be told. docs/training.md explains each field. */
+#pragma once
+
+#include "base/common.h"
+
+/* A setting that is left for settings_fit to choose. */
+enum { BY_SIZE = -1 };
+
+typedef struct {
+    int dim, window, negative, epochs, min_count, max_vocab;
+    double sample, learning_rate, negative_power;
+    bool tied, resumable;
+} TrainSettings;
+
+/* Chooses what is still BY_SIZE, for a text of `tokens`. */
+void settings_fit(TrainSettings *settings, uint64_t tokens);

@@ -1,0 +1,95 @@
+#include "train/tally.h"
+
+enum {
+    SEGMENT_WORDS = 240000, /* with what one flush may add, still under a power of two */
+    SEGMENT_TEXT = 8 << 20,
+    PENDING_BYTES = 1 << 16,
+};
+
+Tally tally_start(const TempFiles *files, Progress *progress) {
+    return (Tally){.ids.files = files, .words.files = files, .progress = progress};
+}
+
+static bool close_segment(Tally *tally, Error *error) {
+    const WordList *list = &tally->dictionary.words;
+    Segment segment = {tally->segment_begin, tally->ids.size, tally->words.size, list->entries.size,
+                       list->text.size};
+    bool ok = buffer_append(&tally->segments, &segment, sizeof segment, error) &&
+              spool_write(&tally->words, list->entries.bytes, list->entries.size, error) &&
+              spool_write(&tally->words, list->text.bytes, list->text.size, error);
+    tally->listed += words_size(list);
+    tally->segment_begin = tally->ids.size;
+    dictionary_free(&tally->dictionary);
+    return ok;
+}
+
+static bool flush(Tally *tally, bool last, Error *error) {
+    const WordList *list = &tally->dictionary.words;
+    const uint32_t *ids = BUFFER_ITEMS(uint32_t, &tally->pending);
+    size_t size = tally->pending.size;
+    WordEntry *entries = words_entries(list);
+    for (size_t i = 0; i < size / sizeof *ids; i++)
+        if (ids[i] != ROW_END) entries[ids[i]].count++;
+    tally->pending.size = 0;
+    bool full = words_size(list) >= SEGMENT_WORDS || list->text.size >= SEGMENT_TEXT;
+    return spool_write(&tally->ids, ids, size, error) &&
+           (!(last || full) || close_segment(tally, error)) &&
+           progress_poll(tally->progress, error);
+}
+
+static inline bool push(Tally *tally, uint32_t id, Error *error) {
+    Buffer *pending = &tally->pending;
+    if (pending->size + sizeof id > pending->capacity && !buffer_reserve(pending, sizeof id, error))
+        return false;
+    BUFFER_ITEMS(uint32_t, pending)[BUFFER_COUNT(uint32_t, pending)] = id;
+    pending->size += sizeof id;
+    return pending->size < PENDING_BYTES || flush(tally, false, error);
+}
+
+static bool take_token(void *context, const char *token, size_t length, Error *error) {
+    Tally *tally = context;
+    uint32_t id = dictionary_add(&tally->dictionary, (Word){token, length}, error);
+    tally->tokens++;
+    return id != NO_WORD && push(tally, id, error);
+}
+
+TokenSink tally_sink(Tally *tally) {
+    return (TokenSink){take_token, tally};
+}
+
+bool tally_end_row(Tally *tally, Error *error) {
+    return push(tally, ROW_END, error);
+}
+
+bool tally_close(Tally *tally, Error *error) {
+    return flush(tally, true, error);
+}
+
+static bool load(const Spool *spool, uint64_t offset, size_t size, Buffer *buffer, Error *error) {
+    buffer->size = 0;
+    return buffer_extend(buffer, size, error) &&
+           spool_read(spool, buffer->bytes, size, offset, error);
+}
+
+bool tally_visit(const Tally *tally, SegmentVisitor *visit, void *context, Error *error) {
+    WordList list = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < BUFFER_COUNT(Segment, &tally->segments); i++) {
+        const Segment *segment = &BUFFER_ITEMS(Segment, &tally->segments)[i];
+        uint64_t text_begin = segment->words_begin + segment->entries_size;
+        ok = load(&tally->words, segment->words_begin, segment->entries_size, &list.entries,
+                  error) &&
+             load(&tally->words, text_begin, segment->text_size, &list.text, error) &&
+             visit(context, segment, &list, error) && progress_poll(tally->progress, error);
+    }
+    words_free(&list);
+    return ok;
+}
+
+void tally_free(Tally *tally) {
+    buffer_free(&tally->segments);
+    buffer_free(&tally->pending);
+    spool_free(&tally->ids);
+    spool_free(&tally->words);
+    dictionary_free(&tally->dictionary);
+}

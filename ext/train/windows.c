@@ -1,0 +1,124 @@
+#include "train/windows.h"
+
+#include "kernel/kernel.h"
+#include "train/tally.h"
+
+enum {
+    TRIES = 16,     /* to find a step's negatives, before doing without */
+    REUSE_GAP = 23, /* steps between two uses of a negative */
+};
+
+typedef struct {
+    int begin, end;
+} Span;
+
+/* A token among its context. */
+typedef struct {
+    const uint32_t *ids;
+    int length, centre;
+    uint32_t newcomer;
+} Window;
+
+void walker_seed(Walker *walker, uint64_t seed) {
+    walker->random = (Random){seed};
+    for (size_t i = 0; i < COUNT_OF(walker->recent); i++)
+        walker->recent[i] = sampler_negative(walker->sampler, &walker->random);
+}
+
+void walker_flush(Walker *walker) {
+    if (!walker->waiting) return;
+    walker->loss.total +=
+        kernels.sgns->descend(walker->weights, walker->steps, walker->waiting, walker->rate);
+    walker->waiting = 0;
+}
+
+/* Fills every place, whatever the count, since that takes a few vector operations and no branch. */
+static void copy_context(uint32_t *restrict inputs, const uint32_t *restrict ids, int centre) {
+    for (int i = 0; i < SGNS_INPUTS; i++) {
+        uint32_t before = 0 - (uint32_t)(i < centre);
+        inputs[i] = (ids[i] & before) | (ids[i + 1] & ~before);
+    }
+}
+
+/* With one table, a negative from within the window would undo what the window teaches. */
+static bool is_excluded(uint32_t word, const Window *window, bool tied) {
+    bool found = word == window->ids[window->centre];
+    for (int i = 0; tied && i < window->length; i++) found |= word == window->ids[i];
+    return found;
+}
+
+/* Fills the outputs from `count` up to `wanted`, and returns how many there are then.
+ *
+ * A step draws one negative, and takes the others from steps long enough ago to have had other
+ * windows. So its negatives are independent draws, as ever, but all save one are still in this
+ * core's cache, where no other core has to be asked for them. */
+static int draw_negatives(Walker *walker, const Window *window, uint32_t *restrict outputs,
+                          int count, int wanted) {
+    const bool tied = walker->settings->tied;
+    uint8_t at = ++walker->latest;
+    walker->recent[at] = sampler_negative(walker->sampler, &walker->random);
+    for (int misses = 0; count < wanted; at -= REUSE_GAP) {
+        uint32_t word = walker->recent[at];
+        while (__builtin_expect(is_excluded(word, window, tied), 0)) {
+            if (++misses > TRIES) return count;
+            word = sampler_negative(walker->sampler, &walker->random);
+        }
+        outputs[count++] = word;
+    }
+    return count;
+}
+
+/* Queues the steps for the context from `first` on, as much of it as one step holds. */
+static void queue_steps(Walker *walker, const Window *window, int first) {
+    int outputs = walker->settings->negative + 1;
+    for (int done = 0; done < outputs; done += SGNS_OUTPUTS) {
+        SgnsStep *step = &walker->steps[walker->waiting];
+        copy_context(step->inputs, window->ids + first, window->centre - first);
+        step->input_count = (uint8_t)MIN(window->length - 1 - first, SGNS_INPUTS);
+        step->newcomer = window->newcomer;
+        step->first_is_positive = done == 0;
+        step->outputs[0] = window->ids[window->centre];
+        step->output_count = (uint8_t)draw_negatives(walker, window, step->outputs, done == 0,
+                                                     MIN(outputs - done, SGNS_OUTPUTS));
+        if (step->output_count && ++walker->waiting == WAITING_STEPS) walker_flush(walker);
+    }
+}
+
+static Window sample_row(Window row, Random *random, uint32_t *sample) {
+    sample[0] = row.ids[row.centre];
+    for (int i = 1; i <= ROW_CONTEXT; i++) {
+        int at = (int)random_below(random, (uint32_t)row.length - 1);
+        sample[i] = row.ids[at + (at >= row.centre)];
+    }
+    return (Window){sample, ROW_CONTEXT + 1, 0, row.newcomer};
+}
+
+/* As in word2vec, the window shrinks at random, so that nearer words count for more. */
+static void train_token(Walker *walker, const Piece *piece, Span span, int centre) {
+    int widest = walker->settings->window;
+    if (widest) {
+        int reach = 1 + (int)random_below(&walker->random, (uint32_t)widest);
+        span = (Span){MAX(span.begin, centre - reach), MIN(span.end, centre + reach + 1)};
+    }
+    uint32_t ahead = piece->ids[MIN(centre + (widest ? widest : ROW_CONTEXT), piece->length - 1)];
+    Window window = {piece->ids + span.begin, span.end - span.begin, centre - span.begin,
+                     ahead == ROW_END ? 0 : ahead};
+    uint32_t sample[ROW_CONTEXT + 1];
+    if (!widest && window.length > ROW_CONTEXT + 1)
+        window = sample_row(window, &walker->random, sample);
+    walker->loss.pairs += (uint64_t)window.length - 1;
+    for (int first = 0; first < window.length - 1; first += SGNS_INPUTS)
+        queue_steps(walker, &window, first);
+}
+
+void walker_train(Walker *walker, Piece piece) {
+    int reach = walker->settings->window ? walker->settings->window : piece.length;
+    int first = MAX(piece.begin - reach, 0), last = MIN(piece.end + reach, piece.length);
+    Span row = {piece.begin, piece.begin};
+    while (row.begin > first && piece.ids[row.begin - 1] != ROW_END) row.begin--;
+    for (; row.end < piece.end; row.begin = ++row.end) {
+        while (row.end < last && piece.ids[row.end] != ROW_END) row.end++;
+        for (int at = MAX(row.begin, piece.begin); at < MIN(row.end, piece.end); at++)
+            train_token(walker, &piece, row, at);
+    }
+}
