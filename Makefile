@@ -26,8 +26,8 @@ SETS_x86_64  := avx2 avx512
 SETS_aarch64 := neon
 SETS_arm64   := neon
 SETS         := baseline $(SETS_$(firstword $(TARGET)))
-FLAGS_avx2   := -mavx2 -mfma
-FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma
+FLAGS_avx2   := -mavx2 -mfma -mprfchw
+FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma -mprfchw
 
 SOURCES := $(wildcard ext/*.c ext/*/*.c)
 LOOPS   := $(wildcard ext/kernel/loops/*.c)

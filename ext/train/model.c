@@ -10,7 +10,9 @@
  *   text        the words, one after another */
 #include "train/model.h"
 
-#include "train/hash.h"
+#include "base/checksum.h"
+
+#include <string.h>
 
 enum { VERSION = 1 };
 
@@ -19,7 +21,7 @@ static const char MAGIC[12] = "vecsim model";
 typedef struct {
     char magic[sizeof MAGIC];
     uint32_t version;
-    uint64_t checksum; /* hash_bytes of all that follows it */
+    uint64_t checksum; /* of all that follows it */
     uint64_t tokens;
     uint32_t words, dim, tables, epochs, options_size, text_size;
 } Header;
@@ -36,8 +38,8 @@ static uint64_t total_size(const Header *header) {
            header->tables * table_size(header) + header->options_size + header->text_size;
 }
 
-static uint64_t checksum(const uint8_t *bytes, size_t size) {
-    return hash_bytes(bytes + offsetof(Header, tokens), size - offsetof(Header, tokens));
+static uint64_t body_checksum(const uint8_t *bytes, size_t size) {
+    return checksum(bytes + offsetof(Header, tokens), size - offsetof(Header, tokens), 0);
 }
 
 static Header describe(const ModelParts *parts) {
@@ -82,7 +84,7 @@ bool model_write(const ModelParts *parts, Buffer *model, Error *error) {
     if (parts->with_outputs) at = put_table(at, &header, weights->outputs, weights->stride);
     at = put(at, parts->options.text, header.options_size);
     put(at, parts->words->text.bytes, header.text_size);
-    header.checksum = checksum(model->bytes, model->size);
+    header.checksum = body_checksum(model->bytes, model->size);
     put(model->bytes, &header, sizeof header);
     return true;
 }
@@ -104,7 +106,8 @@ static bool read_header(Header *header, const uint8_t *bytes, size_t size, Error
         return damaged(error, "its header is wrong");
     if (total_size(header) != size)
         return damaged(error, total_size(header) > size ? "it is cut short" : "it is too long");
-    return header->checksum == checksum(bytes, size) || damaged(error, "its checksum is wrong");
+    return header->checksum == body_checksum(bytes, size) ||
+           damaged(error, "its checksum is wrong");
 }
 
 static WordEntry entry_at(const Model *model, uint32_t id) {

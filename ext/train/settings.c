@@ -37,7 +37,8 @@ void settings_fit(TrainSettings *settings, uint64_t tokens) {
     if (settings->min_count == BY_SIZE) settings->min_count = (int)round(curve(MIN_COUNT, size));
     if (settings->sample == BY_SIZE) settings->sample = two_digits(curve(SAMPLE, size));
     if (settings->learning_rate != BY_SIZE) return;
-    /* A tied table moves in both roles, and so twice as fast. */
-    double bearable = epochs * curve(OVERTIME, size) / (settings->tied ? 2 : 1);
+    /* Tied vectors move in every role that a step has, and so that much faster. */
+    double bearable =
+        epochs * curve(OVERTIME, size) / (settings->tied ? settings->negative + 1 : 1);
     settings->learning_rate = two_digits(RATE * MIN(bearable / MAX(settings->epochs, 1), 1));
 }
