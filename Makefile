@@ -109,4 +109,5 @@ clean:
 .DELETE_ON_ERROR:
 
 include tools/lint/lint.mk
+include test/reliability.mk
 -include $(OBJECTS:.o=.d) $(C_TESTS:=.d)

@@ -1,0 +1,38 @@
+/* An accepted vector is finite, and is written as text that reads back to the same bits. */
+#include "format/json_vector.h"
+
+#include "target.h"
+
+#include <math.h>
+
+static void seed(Random *random, Buffer *input) {
+    APPEND_ANY(random, input, "[", " [ ", "[\n");
+    for (uint32_t left = random_below(random, 8);; left--) {
+        APPEND_ANY(random, input, "0", "-0.0", "17", "0.123456789012345678901234", "3.4028235e38",
+                   "1.4e-45", "-2.5E+3", "16777217", "1e-400", "123456789012345678901234567890");
+        if (!left) break;
+        APPEND_ANY(random, input, ",", ", ", " ,\t");
+    }
+    APPEND_ANY(random, input, "]", " ] ");
+}
+
+static bool run(const char *bytes, size_t size) {
+    Error error = {0};
+    Buffer floats = {0}, text = {0}, again = {0};
+    if (json_vector_read(bytes, size, &floats, &error)) {
+        const float *vector = BUFFER_ITEMS(float, &floats);
+        int dim = (int)BUFFER_COUNT(float, &floats);
+        CHECK(dim >= 1 && dim <= MAX_DIM, "%d dimensions", dim);
+        for (int i = 0; i < dim; i++) CHECK(isfinite(vector[i]), "element %d", i);
+        CHECK(json_vector_write(&text, vector, dim, &error) &&
+                  json_vector_read((char *)text.bytes, text.size, &again, &error) &&
+                  buffer_equal(&floats, &again),
+              "%.*s", (int)text.size, text.bytes);
+    }
+    buffer_free(&floats);
+    buffer_free(&text);
+    buffer_free(&again);
+    return check_verdict(&error);
+}
+
+const Target FUZZ_json_vector = {"json_vector", seed, run};
