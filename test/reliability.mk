@@ -2,7 +2,7 @@
 
 # Fuzzing. Only the sources that a target watches are instrumented.
 
-FUZZ         ?= json_vector expression declaration text_file binary_file npy_file
+FUZZ         ?= json_vector expression declaration text_file binary_file npy_file model
 FUZZ_SECONDS ?= 600
 FUZZ_SOURCES := $(filter-out %/libfuzzer.c,$(wildcard test/fuzz/*.c))
 
@@ -13,6 +13,8 @@ WATCHED_declaration := test/fuzz/declaration.c ext/table/declaration.c ext/table
 WATCHED_text_file   := $(WORD_FILES) ext/format/word_line.c ext/format/decimal.c
 WATCHED_binary_file := $(WORD_FILES)
 WATCHED_npy_file    := test/fuzz/files.c $(addprefix ext/format/,import.c input.c npy.c)
+WATCHED_model       := test/fuzz/model.c ext/sqlite/models.c ext/sqlite/train_options.c \
+	ext/sqlite/options.c $(addprefix ext/train/,model.c sampler.c vocabulary.c weights.c)
 
 build/fuzz/%: test/fuzz/libfuzzer.c $(FUZZ_SOURCES) $(OBJECTS)
 	@mkdir -p $(@D)

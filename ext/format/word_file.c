@@ -93,13 +93,24 @@ static bool looks_like_text(Span bytes) {
     return check.cut || check.valid == span_length(bytes);
 }
 
-/* Both tests are needed: text may have odd bytes in its keys, or a ragged first row. */
+static bool skip_newlines(WordReader *reader, Error *error) {
+    Input *input = reader->input;
+    for (; input_want(input, 1, error); input->at++) {
+        if (*input->at != '\n' && *input->at != '\r') return true;
+        reader->line += *input->at == reader->newline;
+        if (!progress_poll(reader->progress, error)) break;
+    }
+    return false;
+}
+
+/* Both tests are needed: text may have odd bytes in its keys, or a ragged first row. A line of
+ * blanks is not skipped, as a binary row may start like one. */
 static bool detect_binary(WordReader *reader, Error *error) {
     if (looks_like_text(sample(reader->input, error))) return false;
     Span line, key;
     size_t size;
     Buffer floats = {0};
-    bool is_row = find_line(reader, &line, &size, error) &&
+    bool is_row = skip_newlines(reader, error) && peek_line(reader, &line, &size, error) &&
                   word_line_read(line, reader->dim, &key, &floats, error) &&
                   BUFFER_COUNT(float, &floats) == reader->dim;
     buffer_free(&floats);
@@ -194,15 +205,6 @@ static bool next_text(WordReader *reader, Buffer *floats, Error *error) {
     reader->input->at += size;
     reader->line++;
     return true;
-}
-
-static bool skip_newlines(WordReader *reader, Error *error) {
-    Input *input = reader->input;
-    for (; input_want(input, 1, error); input->at++) {
-        if (*input->at != '\n' && *input->at != '\r') return true;
-        if (!progress_poll(reader->progress, error)) break;
-    }
-    return false;
 }
 
 static bool next_binary(WordReader *reader, Buffer *floats, Error *error) {

@@ -9,12 +9,18 @@
 #include <math.h>
 
 enum {
+    FEWEST_INDEXED_ROWS = 4096,
+    FEWEST_INDEXED_BYTES = 2 << 20, /* of codes; scanning fewer is quicker than a query's SQL */
     SMALLEST_TARGET = 48,
     SAMPLES_PER_LIST = 24,
     SAMPLE_BYTES = 256 << 20,
     TRAINING_ITERATIONS = 4,
     SPLIT_ITERATIONS = 6,
 };
+
+bool lists_are_worthwhile(int dim, size_t rows) {
+    return rows >= FEWEST_INDEXED_ROWS && chunk_first_part_size(dim, rows) >= FEWEST_INDEXED_BYTES;
+}
 
 /* Ranking the centres and scanning the lists should take about as long as each other. */
 size_t lists_target_size(size_t table_rows) {

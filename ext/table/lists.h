@@ -3,6 +3,9 @@
 
 #include "table/batch.h"
 
+/* Whether a table is large enough to gain from lists. The fault tests link in a lower bar. */
+bool lists_are_worthwhile(int dim, size_t rows);
+
 /* The rows that a list should have, in a table of so many. */
 size_t lists_target_size(size_t table_rows);
 

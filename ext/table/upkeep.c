@@ -11,9 +11,6 @@
 
 enum {
     FEWEST_CHANGES = 16,
-    FEWEST_INDEXED_ROWS = 4096,
-    FEWEST_INDEXED_BYTES =
-        2 << 20,          /* of codes; scanning fewer takes less time than a query's SQL */
     BASE_BUDGET = 4096,   /* rows that any commit may rewrite, */
     BUDGET_PER_WRITE = 8, /* and more for each of its own writes */
     STEP_ROWS = 8192,     /* loose rows that join the lists before those are split again */
@@ -37,8 +34,7 @@ void upkeep_notice(Table *table, const ChunkEntry *entry) {
 }
 
 static bool deserves_index(const Table *table, const State *state, size_t rows) {
-    return state->recall < 1 && rows >= FEWEST_INDEXED_ROWS &&
-           chunk_first_part_size(table->declaration.dim, rows) >= FEWEST_INDEXED_BYTES;
+    return state->recall < 1 && lists_are_worthwhile(table->declaration.dim, rows);
 }
 
 /* From nothing */

@@ -5,7 +5,8 @@
 
 static void seed(Random *random, Buffer *input) {
     for (uint32_t left = random_below(random, 5);; left--) {
-        APPEND_ANY(random, input, "king", "new york", "e-mail", "c++", "\"a - b\"", "\"\"\"\"", "é");
+        APPEND_ANY(random, input, "king", "new york", "e-mail", "c++", "\"a - b\"", "\"\"\"\"",
+                   "é");
         if (!left) break;
         APPEND_ANY(random, input, " + ", " - ", "\t\xE2\x88\x92 ", " \xE2\x80\x93\n");
     }
