@@ -1,6 +1,7 @@
 /* The entry point: it registers everything, and does nothing else. */
 #include "kernel/kernel.h"
 #include "sqlite/registry.h"
+#include "table/embed.h"
 #include "table/module.h"
 
 #include "vecsim.h"
@@ -20,6 +21,7 @@ static const Function *const FUNCTIONS[] = {
     SUM_FUNCTIONS,
     TRAINING_FUNCTIONS,
     MODEL_FUNCTIONS,
+    EMBED_FUNCTIONS,
     SETTING_FUNCTIONS,
     FILE_FUNCTIONS,
 };

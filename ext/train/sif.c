@@ -1,0 +1,70 @@
+#include "train/sif.h"
+
+#include <string.h>
+
+enum { MEMORY_LIMIT = 64 << 20, WORD_OVERHEAD = 64, POLL_TOKENS = 1024 };
+
+/* A word with this share of the corpus counts half. */
+static const double HALF_WEIGHT_SHARE = 1e-3;
+
+static void forget_if_full(Embedder *embedder) {
+    const WordList *words = &embedder->seen.words;
+    size_t size =
+        embedder->known.size + words->text.size + (size_t)words_size(words) * WORD_OVERHEAD;
+    if (size < MEMORY_LIMIT) return;
+    dictionary_free(&embedder->seen);
+    embedder->known.size = 0;
+}
+
+static uint32_t learn_word(Embedder *embedder, Word word, Error *error) {
+    Meaning meaning = {0};
+    Buffer *known = &embedder->known;
+    forget_if_full(embedder);
+    if (!embedder->fetch(embedder->source, word, &meaning, error)) return NO_WORD;
+    float weight = (float)(HALF_WEIGHT_SHARE / (HALF_WEIGHT_SHARE + meaning.share));
+    if (meaning.vector &&
+        !(buffer_append(known, meaning.vector, (size_t)embedder->dim * sizeof(float), error) &&
+          buffer_append(known, &weight, sizeof weight, error)))
+        return NO_WORD;
+    uint64_t end = meaning.vector ? BUFFER_COUNT(float, known) : 0;
+    if (!dictionary_count(&embedder->seen, word, end, error)) return NO_WORD;
+    return words_size(&embedder->seen.words) - 1;
+}
+
+static bool add_word(void *context, const char *token, size_t length, Error *error) {
+    Embedder *embedder = context;
+    Word word = {token, length};
+    uint32_t id = dictionary_find(&embedder->seen, word);
+    if (id == NO_WORD && (id = learn_word(embedder, word, error)) == NO_WORD) return false;
+    uint64_t end = words_entries(&embedder->seen.words)[id].count;
+    if (end) {
+        const float *row = BUFFER_ITEMS(float, &embedder->known) + end - embedder->dim - 1;
+        double weight = row[embedder->dim];
+        for (int i = 0; i < embedder->dim; i++) embedder->sum[i] += weight * row[i];
+        embedder->weight += weight;
+    }
+    return ++embedder->tokens % POLL_TOKENS || progress_poll(embedder->progress, error);
+}
+
+bool embedder_start(Embedder *embedder, TokenSink *sink, Error *error) {
+    if (!embedder->sum) embedder->sum = allocate((size_t)embedder->dim, sizeof(double), error);
+    if (!embedder->sum) return false;
+    memset(embedder->sum, 0, (size_t)embedder->dim * sizeof(double));
+    embedder->weight = 0;
+    *sink = (TokenSink){add_word, embedder};
+    return true;
+}
+
+bool embedder_finish(const Embedder *embedder, Buffer *vector, Error *error) {
+    if (embedder->weight == 0) return true;
+    float *mean = buffer_extend(vector, (size_t)embedder->dim * sizeof *mean, error);
+    for (int i = 0; mean && i < embedder->dim; i++)
+        mean[i] = (float)(embedder->sum[i] / embedder->weight);
+    return mean != NULL;
+}
+
+void embedder_free(Embedder *embedder) {
+    dictionary_free(&embedder->seen);
+    buffer_free(&embedder->known);
+    free(embedder->sum);
+}
