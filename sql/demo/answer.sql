@@ -1,0 +1,23 @@
+-- Answers the tables topics, sums and questions from the vectors.
+.print
+.print "8. Neighbours:  SELECT word FROM words(:word) LIMIT 5"
+
+SELECT topic.word,
+       (SELECT group_concat(word, ', ') FROM (SELECT word FROM words(topic.word) LIMIT 5)) AS nearest
+FROM topics AS topic;
+
+.print
+.print "9. Analogies and sums:  SELECT word FROM words('king - man + woman') LIMIT 4"
+
+SELECT expression,
+       (SELECT group_concat(word, ', ') FROM (SELECT word FROM words(expression) LIMIT 4)) AS nearest
+FROM sums;
+
+.print
+.print "10. Search by meaning:  SELECT doc FROM meanings WHERE embedding MATCH vec_embed('words', :question)"
+
+SELECT question, round(similarity, 2) AS similarity, substr(trim(body), 1, 60) AS found
+FROM questions
+JOIN meanings ON embedding MATCH vec_embed('words', question) AND k = 3
+JOIN docs ON docs.rowid = doc
+ORDER BY questions.rowid, distance;
