@@ -23,3 +23,11 @@ static inline size_t divide_up(size_t value, size_t divisor) {
 static inline size_t round_up(size_t value, size_t multiple) {
     return divide_up(value, multiple) * multiple;
 }
+
+enum { CACHE_LINE = 64 };
+
+static inline void prefetch_bytes(const void *start, size_t size) {
+    if (!start) return;
+    const char *line = (const char *)start - (uintptr_t)start % CACHE_LINE;
+    for (; line < (const char *)start + size; line += CACHE_LINE) __builtin_prefetch(line);
+}

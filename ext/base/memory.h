@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-enum { CACHE_LINE = 64 };
-
 /* A zeroed array, to be released with free(). */
 void *allocate(size_t count, size_t size, Error *error);
 

@@ -14,6 +14,7 @@
 
 enum {
     CODE_PADDING = 64, /* the loops may read this many bytes past the end of any array of Codes */
+    SPARE_ROWS = 3,    /* and this many rows past the end of the coarse plane */
     MAX_SIFT = 256,
 };
 
@@ -46,17 +47,27 @@ typedef struct {
 
     /* Radii are multiplied by min(1, doubt + radius * growth). A doubt of 1 makes bounds certain.
      */
-    double doubt, growth;
+    float doubt;
+    double growth;
 
     /* Set by `aim`. */
     double unit;
-    double sum, norm, error; /* of the levels, and of their rounding, in the query's own scale */
+    float per_unit;
+    float sum, norm, error;  /* of the levels, and of their rounding */
     double base, base_slack; /* the centre's share of a dot product's reach */
 } Aim;
 
 typedef struct {
     double lower, upper;
 } Bounds;
+
+/* Up to MAX_SIFT rows in a row. */
+typedef struct {
+    const Codes *codes;
+    size_t first;
+    int count;
+    const uint8_t *next; /* the coarse codes that will be read after these, to be fetched early */
+} Run;
 
 typedef struct {
     /* Codes one row. `work` holds code_span(dim) floats. */
@@ -65,15 +76,13 @@ typedef struct {
 
     void (*aim)(Aim *aim, const float *query, const float *centre);
 
-    /* Bounds up to MAX_SIFT rows from their coarse plane. Lists those that may be within `limit`,
-     * as positions after `first`, and returns their number. */
-    int (*sift)(const Aim *aim, const Codes *codes, size_t first, int count, double limit,
-                uint8_t *kept, Bounds *bounds);
+    /* Bounds rows from their coarse plane. Lists those that may be within `limit`, as positions in
+     * the run, and returns their number. */
+    int (*sift)(const Aim *aim, Run run, double limit, uint8_t *kept, Bounds *bounds);
 
-    /* The best guess at the reach of up to MAX_SIFT rows, squared if it is a distance.
-     * `estimates` needs CODE_PADDING bytes to spare. */
-    void (*estimate)(const Aim *aim, const Codes *codes, size_t first, int count,
-                     double *estimates);
+    /* The best guess at each row's reach, in the aim's units: squared for a distance, and without
+     * the centre's share for a product. `estimates` needs CODE_PADDING bytes to spare. */
+    void (*estimate)(const Aim *aim, Run run, float *estimates);
 
     /* Bounds one row from both planes. */
     Bounds (*refine)(const Aim *aim, const Codes *codes, size_t row);

@@ -34,8 +34,6 @@ enum {
 typedef float Floats __attribute__((vector_size(SIMD_BYTES)));
 typedef double Doubles __attribute__((vector_size(SIMD_BYTES)));
 typedef int32_t Ints __attribute__((vector_size(SIMD_BYTES)));
-typedef int32_t HalfInts __attribute__((vector_size(SIMD_BYTES / 2)));
-typedef int32_t FourInts __attribute__((vector_size(16)));
 typedef uint32_t Words __attribute__((vector_size(SIMD_BYTES)));
 typedef uint16_t Shorts __attribute__((vector_size(SIMD_BYTES)));
 typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES)));
@@ -44,12 +42,9 @@ typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES)));
  *   SIMD_REGISTERS      how many vector registers there are
  *   load_widened(p)     DOUBLE_LANES floats, as doubles
  *   load_octets(p)      FLOAT_LANES bytes, as ints; store_octets(p, v) stores each int's low byte
- *   widen_ints(v)       DOUBLE_LANES ints, as doubles
- *   root_doubles(v)     square roots; greater_doubles(a, b) is a > b ? a : b
- *   lanes_above(v, x)   a bit for each lane that is greater than x
+ *   lanes_above(a, b)   a bit for each lane where a > b
  *   add_nibble_products(sums, low, high, for_low, for_high)
  *                       adds bytes under 16 times signed bytes, each product to some lane
- *   sum_four(v)         the sums of the lanes of four vectors
  *   add_neighbours(a, b, width)  a round of adding up several vectors at once: after rounds of
  *                       width 1, 2, 4... over pairs in order, lane i has the sum of vector i
  *   sum_floats(v)       the sum of the lanes */

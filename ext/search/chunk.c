@@ -11,7 +11,7 @@ static size_t centre_size(int dim) {
 
 size_t chunk_memory(int dim, size_t rows, bool with_fine) {
     return sizeof(Chunk) + centre_size(dim) + chunk_first_part_size(dim, rows) +
-           (with_fine ? chunk_fine_part_size(dim, rows) : 0) + CODE_PADDING;
+           chunk_fine_part_size(dim, MAX(with_fine ? rows : 0, SPARE_ROWS)) + CODE_PADDING;
 }
 
 Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error) {
@@ -50,6 +50,28 @@ Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centre, 
     }
     free(work);
     return chunk;
+}
+
+Run chunk_run(const Chunk *chunk, size_t first, const Chunk *next) {
+    size_t end = MIN(first + MAX_SIFT, chunk->rows);
+    const uint8_t *after = chunk->codes.coarse + end * code_bytes(chunk->dim);
+    if (end == chunk->rows) after = (next ? next : chunk)->codes.coarse;
+    return (Run){&chunk->codes, first, (int)(end - first), after};
+}
+
+void chunk_prefetch_centre(const Chunk *chunk) {
+    prefetch_bytes(chunk->centre, MIN((size_t)chunk->dim * sizeof(float), 4096));
+}
+
+void chunk_prefetch_row(const Chunk *chunk, size_t row) {
+    const Codes *codes = &chunk->codes;
+    size_t bytes = code_bytes(chunk->dim);
+    const void *factors[] = {codes->offsets, codes->steps, codes->norms, codes->errors};
+    for (size_t i = 0; i < COUNT_OF(factors); i++)
+        __builtin_prefetch((const float *)factors[i] + row);
+    __builtin_prefetch(chunk->rowids + row);
+    prefetch_bytes(codes->coarse + row * bytes, MIN(bytes, 512));
+    prefetch_bytes(codes->fine + row * bytes, MIN(bytes, 512));
 }
 
 void chunk_copy_rows(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count) {

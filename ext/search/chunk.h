@@ -46,6 +46,14 @@ Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error);
 
 Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centre, Error *error);
 
+/* As many rows as a kernel takes at once. `next` is the chunk that will be scanned after, or NULL.
+ */
+Run chunk_run(const Chunk *chunk, size_t first, const Chunk *next);
+
+/* Start to fetch what aiming at the chunk, or refining a row, will read. */
+void chunk_prefetch_centre(const Chunk *chunk);
+void chunk_prefetch_row(const Chunk *chunk, size_t row);
+
 void chunk_copy_rows(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count);
 
 /* The mean of the rows; `centre` may not be one of them. */

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* Gaps are sorted only as finely as their top bits: 32 buckets in each of 16 octaves below 1. */
+/* Gaps are sorted only as finely as their top bits: 32 buckets in each of the top 16 octaves. */
 enum { BUCKET_SHIFT = 23 - 5, BUCKETS = 16 << 5 };
 
 Router *router_new(Metric metric, Matrix centres, const float *spreads, Error *error) {
@@ -37,67 +37,71 @@ void router_free(Router *router) {
     free(router);
 }
 
-/* A wide list's rows are mostly farther than its centre, but its best dot product is higher. */
-static void score_lists(const Router *router, Aim *aim, const float *query, double *scores) {
+/* In the aim's units. A wide list's rows are mostly farther than its centre, but its best dot
+ * product is higher. */
+static void score_lists(const Router *router, Aim *aim, const float *query, float *scores) {
     const Chunk *centres = router->centres;
     kernels.codes->aim(aim, query, centres->centre);
-    for (size_t first = 0; first < centres->rows; first += MAX_SIFT) {
-        int count = (int)MIN(centres->rows - first, MAX_SIFT);
-        kernels.codes->estimate(aim, &centres->codes, first, count, scores + first);
+    for (size_t first = 0; first < centres->rows; first += MAX_SIFT)
+        kernels.codes->estimate(aim, chunk_run(centres, first, NULL), scores + first);
+    float linear = aim->dot ? -3 * aim->norm / sqrtf((float)aim->dim) : 0;
+    float square = aim->dot ? 0 : 0.5F, per_unit = aim->per_unit;
+    for (size_t i = 0; i < centres->rows; i++) {
+        float spread = router->spreads[i] * per_unit;
+        scores[i] += spread * (linear + square * spread);
     }
-    double linear = aim->dot ? -3 * aim->norm / sqrt(aim->dim) : 0, square = aim->dot ? 0 : 0.5;
-    for (size_t i = 0; i < centres->rows; i++)
-        scores[i] += router->spreads[i] * (linear + square * router->spreads[i]);
 }
 
-/* Two chains of comparisons each way, as one would wait on itself. NaNs are passed over. */
-static Bounds score_range(const double *scores, size_t count) {
-    Bounds even = {INFINITY, -INFINITY}, odd = even;
-    for (size_t i = 0; i < count; i += 2) {
-        double a = scores[i], b = scores[MIN(i + 1, count - 1)];
-        even = (Bounds){MIN(a, even.lower), MAX(a, even.upper)};
-        odd = (Bounds){MIN(b, odd.lower), MAX(b, odd.upper)};
+/* Maps floats to integers in the same order, on which the compiler can vectorize a minimum. */
+static int32_t ordinal(int32_t bits) {
+    return bits < 0 ? bits ^ INT32_MAX : bits;
+}
+
+/* Turns scores into gaps from the best, and returns the widest. A score that is not finite, for a
+ * centre that could not be coded, has no gap. */
+static float measure_gaps(float *scores, size_t count) {
+    int32_t least = INT32_MAX, widest = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits = pick_bits(fabsf(scores[i]) < 1e37F, float_bits(scores[i]), INT32_MAX);
+        least = MIN(least, ordinal((int32_t)bits));
     }
-    return (Bounds){MIN(even.lower, odd.lower), MAX(even.upper, odd.upper)};
+    float best = float_from_bits((uint32_t)ordinal(least));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t gap = pick_bits(fabsf(scores[i]) < 1e37F, float_bits(scores[i] - best), 0);
+        scores[i] = float_from_bits(gap);
+        widest = MAX(widest, (int32_t)gap);
+    }
+    return float_from_bits((uint32_t)widest);
 }
 
-/* A gap that is NaN, for a centre that could not be coded, goes first. */
-static uint32_t bucket_of(float gap) {
-    uint32_t least = (float_bits(1) >> BUCKET_SHIFT) - (BUCKETS - 1);
-    return gap > 0 ? MAX(float_bits(MIN(gap, 1)) >> BUCKET_SHIFT, least) - least : 0;
-}
-
-static void sort_stops(Route *route, const double *scores, Stop *unsorted) {
-    Bounds range = score_range(scores, route->count);
-    route->widest = MAX(range.upper - range.lower, 1e-200);
-    double per_widest = 1 / route->widest;
+static void sort_lists(Route *route, float widest) {
     uint32_t starts[BUCKETS + 1] = {0};
-    for (size_t i = 0; i < route->count; i++) {
-        float gap = (float)((scores[i] - range.lower) * per_widest);
-        unsorted[i] = (Stop){bucket_of(gap), gap};
-        starts[unsorted[i].list + 1]++;
-    }
-    for (size_t i = 1; i < BUCKETS; i++) starts[i] += starts[i - 1];
+    uint32_t least = MAX(float_bits(widest) >> BUCKET_SHIFT, BUCKETS - 1) - (BUCKETS - 1);
+    uint32_t *buckets = route->lists + route->count;
     for (size_t i = 0; i < route->count; i++)
-        route->stops[starts[unsorted[i].list]++] = (Stop){(uint32_t)i, unsorted[i].gap};
+        buckets[i] = MAX(float_bits(route->gaps[i]) >> BUCKET_SHIFT, least) - least;
+    for (size_t i = 0; i < route->count; i++) starts[buckets[i] + 1]++;
+    for (size_t i = 1; i < BUCKETS; i++) starts[i] += starts[i - 1];
+    for (uint32_t i = 0; i < route->count; i++) route->lists[starts[buckets[i]]++] = i;
 }
 
 bool router_route(const Router *router, Aim *aim, const float *query, Route *route, Error *error) {
     size_t count = router->centres->rows;
     Buffer memory = {0};
     *route = (Route){.count = count};
-    route->stops =
-        buffer_extend(&memory, count * (2 * sizeof(Stop) + sizeof(double)) + CODE_PADDING, error);
-    if (!route->stops) return false;
-    double *scores = (double *)(route->stops + 2 * count);
-    score_lists(router, aim, query, scores);
-    sort_stops(route, scores, route->stops + count);
-    if (aim->dot) route->dot_scale = MAX(aim->norm * router->mean_spread, 1e-200);
+    route->lists = buffer_extend(&memory, 3 * count * sizeof(uint32_t) + CODE_PADDING, error);
+    if (!route->lists) return false;
+    route->gaps = (float *)(route->lists + 2 * count);
+    score_lists(router, aim, query, route->gaps);
+    sort_lists(route, measure_gaps(route->gaps, count));
+    route->gap_unit = aim->unit * aim->unit;
+    if (aim->dot) route->dot_scale = MAX(aim->norm * aim->unit * router->mean_spread, 1e-200);
     return true;
 }
 
 double route_effort(const Route *route, size_t at, size_t rows_before, double reach) {
     double scale = route->dot_scale > 0 ? route->dot_scale : reach * reach;
-    double effort = route->stops[at].gap * route->widest * sqrt(sqrt((double)rows_before)) / scale;
+    double gap = route->gaps[route->lists[at]] * route->gap_unit;
+    double effort = gap * sqrtf(sqrtf((float)rows_before)) / scale;
     return effort > 0 && isfinite(reach) ? effort : 0;
 }

@@ -23,19 +23,16 @@ size_t router_memory(const Router *router);
 void router_free(Router *router);
 
 typedef struct {
-    uint32_t list;
-    float gap; /* how much farther than the best list, in units of the route's `widest` */
-} Stop;
-
-typedef struct {
-    Stop *stops; /* every list, best first; release it with free() */
+    uint32_t *lists; /* all of them, best first; freeing this frees the route */
     size_t count;
-    double widest;
+    float *gaps; /* by list: how much farther it is than the best, in `gap_unit`s */
+    double gap_unit;
     double dot_scale; /* 0 for a metric with distances */
 } Route;
 
 /* `aim` is working space. */
 bool router_route(const Router *router, Aim *aim, const float *query, Route *route, Error *error);
 
-/* The effort of stop `at`, after so many rows, when the farthest neighbour wanted is at `reach`. */
+/* The effort of the list at a place on the route, after so many rows, when the farthest neighbour
+ * wanted is at `reach`. */
 double route_effort(const Route *route, size_t at, size_t rows_before, double reach);

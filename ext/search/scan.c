@@ -8,6 +8,8 @@
 enum {
     BYTES_PER_THREAD = 2 << 20, /* take about twice as long to scan as a thread takes to start */
     BYTES_PER_GRAIN = 256 << 10,
+    ROWS_AHEAD = 6,
+    MOST_UNREFINED = 128,
     SPARSE = 8, /* if a filter passes under one row in this many, they are visited one by one */
 };
 
@@ -15,7 +17,8 @@ enum {
  * about 1/sqrt(dim) of its length. An approximate scan allows for this many times that. */
 static const double DEVIATIONS = 3.5;
 
-static void set_horizon(Scan *scan, double horizon) {
+static void narrow_horizon(Scan *scan, double horizon) {
+    if (horizon > scan->horizon) return;
     scan->horizon = horizon;
     scan->reach = space_reach(scan->goal.metric, horizon);
     /* An error that is large beside the distance itself is not at a random angle to it. */
@@ -23,10 +26,10 @@ static void set_horizon(Scan *scan, double horizon) {
 }
 
 bool scan_init(Scan *scan, Goal goal, Error *error) {
-    *scan = (Scan){.goal = goal};
+    *scan = (Scan){.goal = goal, .horizon = INFINITY};
     if (!aim_init(&scan->aim, goal.metric, goal.dim, error)) return false;
-    if (goal.approximate) scan->aim.doubt = DEVIATIONS / sqrt(goal.dim);
-    set_horizon(scan, goal.ceiling);
+    if (goal.approximate) scan->aim.doubt = (float)(DEVIATIONS / sqrt(goal.dim));
+    narrow_horizon(scan, goal.ceiling);
     return true;
 }
 
@@ -38,69 +41,120 @@ void scan_free(Scan *scan) {
 
 static void note_upper_bound(Scan *scan, double upper) {
     Heap *uppers = &scan->uppers;
-    if (upper >= scan->horizon) return;
+    if (upper > scan->horizon || isinf(upper)) return;
     if (heap_count(uppers) < scan->goal.want)
         heap_push(uppers, (Hit){.distance = -upper}, &scan->error);
     else
         heap_replace_top(uppers, (Hit){.distance = -upper});
-    if (heap_count(uppers) == scan->goal.want) set_horizon(scan, -heap_hits(uppers)->distance);
+    if (heap_count(uppers) == scan->goal.want) narrow_horizon(scan, -heap_hits(uppers)->distance);
 }
 
-static void consider(Scan *scan, const Chunk *chunk, size_t row, Bounds reach) {
-    if (reach.lower > scan->reach) return;
-    if (chunk->codes.fine) {
-        Bounds fine = kernels.codes->refine(&scan->aim, &chunk->codes, row);
-        if (fine.lower <= fine.upper) reach = fine;
-    }
-    Bounds distance = space_distance(scan->goal.metric, reach);
-    if (distance.lower > scan->horizon || distance.upper <= scan->goal.floor) return;
-    Hit hit = {.distance = distance.lower, .rowid = chunk->rowids[row]};
-    buffer_append(&scan->found, &hit, sizeof hit, &scan->error);
+/* A row that is within the horizon so far. */
+typedef struct {
+    Bounds distance;
+    const Chunk *unrefined; /* its chunk, if the fine plane could still tighten the bounds */
+    int64_t row;            /* its place there; or else its rowid */
+} Found;
+
+static bool is_sought(const Scan *scan, Bounds distance) {
+    return distance.lower <= scan->horizon && distance.upper > scan->goal.floor;
+}
+
+/* The scan must be aimed at the row's chunk. */
+static void refine(Scan *scan, Found *found) {
+    const Chunk *chunk = found->unrefined;
+    Bounds reach = kernels.codes->refine(&scan->aim, &chunk->codes, (size_t)found->row);
+    if (reach.lower <= reach.upper) found->distance = space_distance(scan->goal.metric, reach);
+    *found = (Found){found->distance, NULL, chunk->rowids[found->row]};
+}
+
+static void count_towards_horizon(Scan *scan, Bounds distance) {
     if (distance.lower > scan->goal.floor) note_upper_bound(scan, distance.upper);
 }
 
-static void prefetch(const void *start, size_t size) {
-    for (size_t at = 0; at < size; at += CACHE_LINE) __builtin_prefetch((const char *)start + at);
-    __builtin_prefetch((const char *)start + size - 1);
+/* Most rows that pass the coarse bound will be ruled out by the final horizon, so only those that
+ * look likely to bring it nearer are refined at once. Likely bounds do that well enough as they
+ * are. */
+static void consider(Scan *scan, const Chunk *chunk, size_t row, Bounds reach) {
+    if (reach.lower > scan->reach) return;
+    Found found = {space_distance(scan->goal.metric, reach), chunk, (int64_t)row};
+    if (!chunk->codes.fine)
+        found = (Found){found.distance, NULL, chunk->rowids[row]};
+    else if (!scan->goal.approximate && reach.lower + reach.upper < 2 * scan->reach)
+        refine(scan, &found);
+    if (!is_sought(scan, found.distance)) return;
+    Found *end = buffer_extend(&scan->found, sizeof found, &scan->error);
+    if (end) *end = found;
+    count_towards_horizon(scan, found.distance);
 }
 
-static void prefetch_row(const Chunk *chunk, const uint8_t *plane, size_t row) {
-    size_t bytes = code_bytes(chunk->dim);
-    if (plane) prefetch(plane + row * bytes, MIN(bytes, 512));
-}
-
-static void scan_run(Scan *scan, const Chunk *chunk, size_t first, int count) {
+static void scan_run(Scan *scan, const Chunk *chunk, Run run) {
     uint8_t kept[MAX_SIFT];
     Bounds bounds[MAX_SIFT];
-    int found =
-        kernels.codes->sift(&scan->aim, &chunk->codes, first, count, scan->reach, kept, bounds);
-    for (int i = 0; i < found; i++) prefetch_row(chunk, chunk->codes.fine, first + kept[i]);
+    int found = kernels.codes->sift(&scan->aim, run, scan->reach, kept, bounds);
     for (int i = 0; i < found; i++) {
-        size_t row = first + kept[i];
+        size_t row = run.first + kept[i];
         if (!scan->goal.only || rowset_has(scan->goal.only, chunk->rowids[row]))
             consider(scan, chunk, row, bounds[i]);
     }
 }
 
-static void scan_members(Scan *scan, const Chunk *chunk, size_t first, int count) {
+static void scan_members(Scan *scan, const Chunk *chunk, Run run) {
     uint8_t members[MAX_SIFT];
-    int found = rowset_select(scan->goal.only, chunk->rowids + first, count, members);
-    if (found == 0) return;
-    bool sparse = found * SPARSE < count;
-    for (int i = 0; sparse && i < found; i++)
-        prefetch_row(chunk, chunk->codes.coarse, first + members[i]);
-    kernels.codes->aim(&scan->aim, scan->goal.query, chunk->centre);
-    for (int i = 0; sparse && i < found; i++) scan_run(scan, chunk, first + members[i], 1);
-    if (!sparse) scan_run(scan, chunk, first, count);
+    int found = rowset_select(scan->goal.only, chunk->rowids + run.first, run.count, members);
+    if (found * SPARSE < run.count && chunk->codes.fine) {
+        for (int i = 0; i < found; i++)
+            consider(scan, chunk, run.first + members[i], (Bounds){NAN, NAN});
+    } else if (found) {
+        kernels.codes->aim(&scan->aim, scan->goal.query, chunk->centre);
+        scan_run(scan, chunk, run);
+    }
 }
 
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next) {
-    if (next) prefetch(next, sizeof *next + MIN((size_t)chunk->dim * sizeof(float), 2048));
+    if (next && scan->goal.only) prefetch_bytes(next->rowids, next->rows * sizeof *next->rowids);
+    if (next && !scan->goal.only) chunk_prefetch_centre(next);
     if (!scan->goal.only) kernels.codes->aim(&scan->aim, scan->goal.query, chunk->centre);
-    for (size_t first = 0; first < chunk->rows; first += MAX_SIFT) {
-        int count = (int)MIN(chunk->rows - first, MAX_SIFT);
-        (scan->goal.only ? scan_members : scan_run)(scan, chunk, first, count);
+    for (size_t first = 0; first < chunk->rows; first += MAX_SIFT)
+        (scan->goal.only ? scan_members : scan_run)(scan, chunk, chunk_run(chunk, first, next));
+}
+
+static void drop_distant(Scan *scan) {
+    Found *found = BUFFER_ITEMS(Found, &scan->found);
+    size_t kept = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(Found, &scan->found); i++) {
+        found[kept] = found[i];
+        kept += is_sought(scan, found[i].distance);
     }
+    scan->found.size = kept * sizeof *found;
+}
+
+static void prefetch_found(const Found *found, size_t at, size_t count) {
+    if (at >= count || !found[at].unrefined) return;
+    chunk_prefetch_row(found[at].unrefined, (size_t)found[at].row);
+    if (at == 0 || found[at].unrefined != found[at - 1].unrefined)
+        chunk_prefetch_centre(found[at].unrefined);
+}
+
+/* The upper bounds are counted afresh, so that no row counts twice. */
+static void refine_remaining(Scan *scan) {
+    drop_distant(scan);
+    Found *found = BUFFER_ITEMS(Found, &scan->found);
+    size_t count = BUFFER_COUNT(Found, &scan->found);
+    const Chunk *aimed = NULL;
+    scan->uppers.hits.size = 0;
+    for (size_t i = 0; i < ROWS_AHEAD; i++) prefetch_found(found, i, count);
+    for (size_t i = 0; i < count; i++) {
+        prefetch_found(found, i + ROWS_AHEAD, count);
+        if (found[i].unrefined && is_sought(scan, found[i].distance)) {
+            if (aimed != found[i].unrefined)
+                kernels.codes->aim(&scan->aim, scan->goal.query,
+                                   (aimed = found[i].unrefined)->centre);
+            refine(scan, &found[i]);
+        }
+        count_towards_horizon(scan, found[i].distance);
+    }
+    drop_distant(scan);
 }
 
 typedef struct {
@@ -111,8 +165,16 @@ typedef struct {
 static void scan_grain(void *context, size_t begin, size_t end, int worker) {
     const Team *team = context;
     Scan *scan = worker ? &team->others[worker - 1] : team->first;
-    for (size_t i = begin; i < end; i++)
+    for (size_t i = begin; i < end; i++) {
+        if (i + 2 < end) prefetch_bytes(team->chunks[i + 2], sizeof(Chunk));
         scan_chunk(scan, team->chunks[i], i + 1 < end ? team->chunks[i + 1] : NULL);
+    }
+    /* Rows that a filter picked out have no bounds yet, and are many: the threads share that work.
+     */
+    if (scan->goal.only && BUFFER_COUNT(Found, &scan->found) > MOST_UNREFINED + 2 * scan->refined) {
+        refine_remaining(scan);
+        scan->refined = BUFFER_COUNT(Found, &scan->found);
+    }
 }
 
 static void absorb(Scan *scan, const Scan *other) {
@@ -120,6 +182,7 @@ static void absorb(Scan *scan, const Scan *other) {
     buffer_append(&scan->found, other->found.bytes, other->found.size, &scan->error);
     for (size_t i = 0; i < heap_count(&other->uppers); i++)
         note_upper_bound(scan, -heap_hits(&other->uppers)[i].distance);
+    narrow_horizon(scan, other->horizon);
 }
 
 /* About how much memory scanning the chunks will read. */
@@ -148,11 +211,13 @@ void scan_chunks(Scan *scan, const Chunk *const *chunks, size_t count) {
 }
 
 bool scan_finish(Scan *scan, Buffer *candidates, Error *error) {
+    refine_remaining(scan);
     if (failed(&scan->error) && !failed(error)) *error = scan->error;
-    Hit *hits = BUFFER_ITEMS(Hit, &scan->found);
-    size_t kept = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(Hit, &scan->found); i++)
-        if (hits[i].distance <= scan->horizon) hits[kept++] = hits[i];
+    const Found *found = BUFFER_ITEMS(Found, &scan->found);
+    size_t count = BUFFER_COUNT(Found, &scan->found);
     candidates->size = 0;
-    return !failed(error) && buffer_append(candidates, hits, kept * sizeof *hits, error);
+    Hit *hits = failed(error) ? NULL : buffer_extend(candidates, count * sizeof *hits, error);
+    for (size_t i = 0; hits && i < count; i++)
+        hits[i] = (Hit){.distance = found[i].distance.lower, .rowid = found[i].row};
+    return hits != NULL;
 }

@@ -24,19 +24,21 @@ typedef struct {
     _Alignas(CACHE_LINE) Goal goal;
     Aim aim;
     double horizon, reach; /* the second is the first, as codes measure it */
-    Heap uppers;  /* the `want` least upper bounds, negated so that the greatest is on top */
-    Buffer found; /* Hits, each with a lower bound for its distance */
+    Heap uppers;    /* the `want` least upper bounds, negated so that the greatest is on top */
+    Buffer found;   /* the rows that were within the horizon when they were met */
+    size_t refined; /* how many of them were left when they were last refined */
     Error error;
 } Scan;
 
 bool scan_init(Scan *scan, Goal goal, Error *error);
 void scan_free(Scan *scan);
 
-/* `next`, if not NULL, is the chunk that will follow, which can be fetched meanwhile. */
+/* A chunk that has its fine plane must last until scan_finish.
+ * `next`, if not NULL, is the chunk that will follow, which can be fetched meanwhile. */
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next);
 
 /* Scans many chunks, on threads if they are enough to repay them. */
 void scan_chunks(Scan *scan, const Chunk *const *chunks, size_t count);
 
-/* Moves the rows that remain into `candidates`, unordered, or reports the scan's failure. */
+/* Fills `candidates` with Hits, unordered, whose distances are lower bounds. */
 bool scan_finish(Scan *scan, Buffer *candidates, Error *error);

@@ -67,7 +67,7 @@ static bool follow_route(Calibrator *calibrator, Route *route, Error *error) {
               snapshot_route(calibrator->table, calibrator->snapshot, &scan, route, error);
     scan_free(&scan);
     for (size_t at = 0, rows = 0; ok && at < route->count; at++) {
-        size_t list = route->stops[at].list;
+        size_t list = route->lists[at];
         calibrator->stop[list] = at;
         calibrator->rows_before[list] = rows;
         rows += calibrator->snapshot->slots[list].entry.rows;
@@ -108,7 +108,7 @@ static bool take_sample(Calibrator *calibrator, Random *random, Error *error) {
         size_t twins = count_twins(calibrator->table->declaration.metric, hits, count);
         if (count) record_efforts(calibrator, &route, hits + twins, count - twins, error);
     }
-    free(route.stops);
+    free(route.lists);
     return !failed(error);
 }
 

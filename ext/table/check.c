@@ -37,7 +37,8 @@ static bool code_fits(Checker *checker, const Chunk *chunk, size_t row, const fl
     uint8_t kept;
     Bounds coarse;
     kernels.codes->aim(&checker->aim, vector, chunk->centre);
-    return kernels.codes->sift(&checker->aim, &chunk->codes, row, 1, UNIT_SLACK, &kept, &coarse) &&
+    return kernels.codes->sift(&checker->aim, (Run){&chunk->codes, row, 1, chunk->codes.coarse},
+                               UNIT_SLACK, &kept, &coarse) &&
            !(kernels.codes->refine(&checker->aim, &chunk->codes, row).lower > UNIT_SLACK);
 }
 

@@ -116,10 +116,11 @@ static bool gather(Search *search, Snapshot *snapshot, Goal goal, double effort,
     bool ok = scan_init(&scan, goal, error) &&
               (goal.approximate ? snapshot_scan_near(search->table, snapshot, &scan, effort, error)
                                 : snapshot_scan_all(search->table, snapshot, &scan, error));
-    ranker_reset(ranker, goal.floor, goal.approximate ? INFINITY : scan.horizon);
+    ranker_reset(ranker, goal.floor, INFINITY);
+    ok = ok && scan_finish(&scan, &ranker->pending.hits, error);
+    if (!goal.approximate) ranker->horizon = scan.horizon;
     ranker->token = snapshot->token;
     search->last_round = scan.horizon >= goal.ceiling;
-    ok = ok && scan_finish(&scan, &ranker->pending.hits, error);
     scan_free(&scan);
     if (ok && search->filter.condition.sql && !goal.only)
         ok = filter_check(search->table, &search->filter, &ranker->pending.hits, error);

@@ -126,13 +126,15 @@ bool snapshot_scan_near(Table *table, Snapshot *snapshot, Scan *scan, double eff
     if (!snapshot_route(table, snapshot, scan, &route, error)) return false;
     for (size_t at = 0, rows = 0; at < route.count && !failed(error); at++) {
         if (route_effort(&route, at, rows, scan->reach) > effort) break;
-        Slot *slot = &snapshot->slots[route.stops[at].list];
+        Slot *slot = &snapshot->slots[route.lists[at]];
         const Chunk *chunk = keep_or_scan(table, slot, keep, scan, error);
-        const Slot *next = &snapshot->slots[route.stops[MIN(at + 1, route.count - 1)].list];
+        const Slot *next = &snapshot->slots[route.lists[MIN(at + 1, route.count - 1)]];
+        if (at + 2 < route.count)
+            prefetch_bytes(snapshot->slots[route.lists[at + 2]].chunk, sizeof(Chunk));
         if (chunk) scan_chunk(scan, chunk, next->chunk);
         rows += slot->entry.rows;
     }
-    free(route.stops);
+    free(route.lists);
     /* The loose chunks come last, when the horizon is near and rules most of their rows out. */
     return !failed(error) && scan_from(table, snapshot, snapshot->lists, keep, scan, error);
 }

@@ -25,35 +25,17 @@ INLINE void store_octets(uint8_t *to, Ints lanes) {
     _mm_storel_epi64((void *)to, _mm_packus_epi16(shorts, shorts));
 }
 
-INLINE Doubles widen_ints(HalfInts lanes) {
-    return _mm256_cvtepi32_pd((__m128i)lanes);
-}
-
 INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low, Bytes for_high) {
     __m256i shorts = _mm256_add_epi16(_mm256_maddubs_epi16((__m256i)low, (__m256i)for_low),
                                       _mm256_maddubs_epi16((__m256i)high, (__m256i)for_high));
     return sums + (Ints)_mm256_madd_epi16(shorts, _mm256_set1_epi16(1));
 }
 
-INLINE FourInts sum_four(const Ints lanes[4]) {
-    __m256i all = _mm256_hadd_epi32(_mm256_hadd_epi32((__m256i)lanes[0], (__m256i)lanes[1]),
-                                    _mm256_hadd_epi32((__m256i)lanes[2], (__m256i)lanes[3]));
-    return (FourInts)_mm_add_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
-}
-
-INLINE Doubles root_doubles(Doubles lanes) {
-    return _mm256_sqrt_pd(lanes);
-}
-
-INLINE Doubles greater_doubles(Doubles a, Doubles b) {
-    return _mm256_max_pd(a, b);
-}
-
-INLINE unsigned lanes_above(Doubles lanes, double limit) {
-    return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(lanes, _mm256_set1_pd(limit), _CMP_GT_OQ));
-}
-
 INLINE Floats add_neighbours(Floats a, Floats b, int width) {
     if (width < 4) return _mm256_shuffle_ps(a, b, 0x88) + _mm256_shuffle_ps(a, b, 0xDD);
     return _mm256_blend_ps(a, b, 0xF0) + _mm256_permute2f128_ps(a, b, 0x21);
+}
+
+INLINE unsigned lanes_above(Floats a, Floats b) {
+    return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ));
 }

@@ -25,14 +25,6 @@ INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low,
     return sums + (pairs >> 16) + (((pairs & 0xFFFF) ^ 0x8000) - 0x8000);
 }
 
-INLINE FourInts sum_four(const Ints lanes[4]) {
-    FourInts sums = {0};
-    UNROLL for (int i = 0; i < 4; i++) {
-        sums += (FourInts){lanes[0][i], lanes[1][i], lanes[2][i], lanes[3][i]};
-    }
-    return sums;
-}
-
 INLINE Floats add_neighbours(Floats a, Floats b, int width) {
     (void)width;
     return (Floats){a[0], a[2], b[0], b[2]} + (Floats){a[1], a[3], b[1], b[3]};

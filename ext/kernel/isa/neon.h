@@ -23,11 +23,6 @@ INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low,
     return (Ints)vpadalq_s16((int32x4_t)sums, shorts);
 }
 
-INLINE FourInts sum_four(const Ints lanes[4]) {
-    return (FourInts)vpaddq_s32(vpaddq_s32((int32x4_t)lanes[0], (int32x4_t)lanes[1]),
-                                vpaddq_s32((int32x4_t)lanes[2], (int32x4_t)lanes[3]));
-}
-
 INLINE Floats add_neighbours(Floats a, Floats b, int width) {
     (void)width;
     return (Floats)vpaddq_f32((float32x4_t)a, (float32x4_t)b);

@@ -6,14 +6,18 @@
 
 static const float COARSE_MIDDLE = 7.5F; /* of the 16 levels that share a coarse value */
 static const float ROUNDER = 0x1.8p23F;  /* adding it rounds a small float to an integer */
-static const double COARSE_ERROR = 8.1 / 65535,
-                    FINE_ERROR = 0.51 / 65535; /* per step, per root dim */
 
-enum { PREFETCH_AHEAD = 2048 };
+/* The units of the stored errors, in steps times the root of the dimension. */
+static const float COARSE_ERROR = 8.1F / 65535, FINE_ERROR = 0.51F / 65535;
+
+/* More than a product of a query with a tiny row can lose to underflow. */
+static const float UNDERFLOW_SLACK = 1e-30F;
+
+enum { PREFETCH_AHEAD = 4096, FACTORS_AHEAD = 32 };
 
 /* A bound on the relative rounding error of all the float32 arithmetic behind one bound. */
-INLINE double rounding_slack(int dim) {
-    return (dim / 4.0 + 64) * 0x1p-22;
+INLINE float rounding_slack(int dim) {
+    return ((float)dim / 4 + 64) * 0x1p-22F;
 }
 
 INLINE Floats to_floats(Ints lanes) {
@@ -101,8 +105,8 @@ INLINE void store_some_octets(uint8_t *to, Ints lanes, int count) {
     if (count < FLOAT_LANES) memcpy(to, all, (size_t)count);
 }
 
-INLINE uint32_t error_fraction(Floats squares, double unit, int dim) {
-    return (uint32_t)ceil(sqrt((double)sum_floats(squares) / dim) / unit);
+INLINE uint32_t error_fraction(Floats squares, float unit, int dim) {
+    return (uint32_t)(sqrtf(sum_floats(squares) / (float)dim) / unit) + 1;
 }
 
 static void encode(const Codes *codes, size_t row, const float *vector, const float *centre,
@@ -143,7 +147,7 @@ static void aim_at(Aim *aim, const float *query, const float *centre) {
                            : take_residual(aim->scaled, query, centre, dim);
     float greatest = MAX(MAX(range.greatest, -range.least), 1e-30F), per_unit = 127 / greatest;
     if (isinf(greatest)) { /* the subtraction overflowed, so nothing can be bounded */
-        aim->unit = aim->error = NAN;
+        aim->unit = aim->per_unit = NAN;
         return;
     }
     Floats squares = {0}, misses = {0}, sum = {0};
@@ -155,137 +159,152 @@ static void aim_at(Aim *aim, const float *query, const float *centre) {
         squares += level * level;
         misses += (exact - level) * (exact - level);
     }
+    aim->per_unit = per_unit;
     aim->unit = 1 / (double)per_unit;
-    aim->sum = aim->unit * sum_floats(sum);
-    aim->norm = aim->unit * sqrtf(sum_floats(squares));
-    aim->error = aim->unit * sqrtf(sum_floats(misses));
+    aim->sum = sum_floats(sum);
+    aim->norm = sqrtf(sum_floats(squares));
+    aim->error = sqrtf(sum_floats(misses));
     if (!aim->dot) return;
     Products products = kernels.measure->products(query, centre, dim);
     aim->base = -products.ab;
     aim->base_slack = (dim + 8) * 0x1p-51 * sqrt(products.aa * products.bb);
 }
 
-/* The coarse stage */
+/* The coarse stage. It works in float32, in the query's units. A row too large for that gets bounds
+ * that are not finite, and one too small is covered by the slack. */
 
 INLINE Bytes load_bytes(const void *from) {
-    Bytes lanes;
-    memcpy(&lanes, from, sizeof lanes);
-    return lanes;
+    return (Bytes)in_register(load_floats(from));
 }
 
-/* The integer dot products of the query's levels with the coarse values of four rows. A load may
- * run into the next row, where it meets the zeros that pad the query. */
-INLINE FourInts dot_four(const Aim *aim, const uint8_t *const rows[4], size_t bytes) {
+/* The dot products of the query's levels with the coarse values of four rows, partly summed. A load
+ * may run into the next row, where it meets the zeros that pad the query. */
+INLINE Floats dot_four(const Aim *aim, const uint8_t *rows, size_t bytes, const uint8_t *ahead) {
     Ints sums[4] = {0};
     const int8_t *low_levels = aim->levels, *high_levels = low_levels + code_span(aim->dim) / 2;
-    for (size_t i = 0; i < bytes; i += SIMD_BYTES) {
+    size_t i = 0;
+    do {
         Bytes for_low = load_bytes(low_levels + i), for_high = load_bytes(high_levels + i);
-        UNROLL for (int line = 0; line < 4 * SIMD_BYTES; line += 64) {
-            __builtin_prefetch(rows[0] + PREFETCH_AHEAD + 4 * i + line);
+        UNROLL for (size_t line = 0; line < 4 * (size_t)SIMD_BYTES; line += 64) {
+            __builtin_prefetch(ahead + 4 * i + line);
         }
-        UNROLL for (int row = 0; row < 4; row++) {
-            Bytes packed = load_bytes(rows[row] + i);
+        UNROLL for (size_t row = 0; row < 4; row++) {
+            Bytes packed = load_bytes(rows + row * bytes + i);
             Bytes low = packed & 0x0F, high = (Bytes)((Shorts)packed >> 4) & 0x0F;
             sums[row] = add_nibble_products(sums[row], low, high, for_low, for_high);
         }
-    }
-    return sum_four(sums);
+    } while ((i += SIMD_BYTES) < bytes);
+    return add_neighbours(add_neighbours(to_floats(sums[0]), to_floats(sums[1]), 1),
+                          add_neighbours(to_floats(sums[2]), to_floats(sums[3]), 1), 2);
 }
 
-static void dot_rows(const Aim *aim, const Codes *codes, size_t first, int count, int32_t *dots) {
-    size_t bytes = code_bytes(aim->dim);
-    const uint8_t *plane = codes->coarse + first * bytes;
-    for (int i = 0; i < count; i += 4) {
-        const uint8_t *rows[4];
-        UNROLL for (int j = 0; j < 4; j++) rows[j] = plane + (size_t)MIN(i + j, count - 1) * bytes;
-        FourInts four = dot_four(aim, rows, bytes);
-        memcpy(dots + i, &four, sizeof four);
+/* The same for FLOAT_LANES rows of a run, one to a lane. */
+INLINE Floats dot_rows(const Aim *aim, const Run *run, int at) {
+    enum { FOURS = FLOAT_LANES / 4 };
+    size_t bytes = code_bytes(aim->dim), size = (size_t)run->count * bytes;
+    const uint8_t *plane = run->codes->coarse + run->first * bytes;
+    Floats sums[FOURS] = {0};
+    UNROLL for (int i = 0; i < FOURS; i++) {
+        if (at + 4 * i >= run->count) break;
+        size_t offset = (size_t)(at + 4 * i) * bytes, ahead = offset + PREFETCH_AHEAD;
+        sums[i] = dot_four(aim, plane + offset, bytes,
+                           ahead < size ? plane + ahead : run->next + (ahead - size));
     }
-    memset(dots + count, 0, DOUBLE_LANES * sizeof *dots);
-}
-
-INLINE HalfInts load_half_ints(const void *from) {
-    HalfInts lanes;
-    memcpy(&lanes, from, sizeof lanes);
-    return lanes;
+    UNROLL for (int width = 4; width < FLOAT_LANES; width *= 2) {
+        UNROLL for (int i = 0; i < FLOAT_LANES / width / 2; i++) {
+            sums[i] = add_neighbours(sums[2 * i], sums[2 * i + 1], width);
+        }
+    }
+    return sums[0];
 }
 
 typedef struct {
-    Doubles guess; /* the decoded row's reach, squared if it is a distance */
-    Doubles norm, error;
+    Floats guess; /* the decoded row's reach; squared for a distance, less `base` for a product */
+    Floats norm, error;
 } Coarse;
 
-INLINE Coarse decode_coarse(const Aim *aim, const Codes *codes, size_t row, const int32_t *dots) {
-    Doubles step = load_widened(codes->steps + row), norm = load_widened(codes->norms + row);
-    Doubles offset = load_widened(codes->offsets + row) + (double)COARSE_MIDDLE * step;
-    Doubles product =
-        offset * aim->sum + step * widen_ints(load_half_ints(dots)) * (16 * aim->unit);
-    Doubles fraction = widen_ints(load_half_ints(codes->errors + row) & 0xFFFF);
+INLINE Coarse decode_coarse(const Aim *aim, const Run *run, int at) {
+    const Codes *codes = run->codes;
+    size_t row = run->first + (size_t)at;
+    const void *factors[] = {codes->offsets, codes->steps, codes->norms, codes->errors};
+    UNROLL for (int i = 0; i < 4; i++) {
+        __builtin_prefetch((const float *)factors[i] + row + FACTORS_AHEAD);
+    }
+    Floats step = load_floats(codes->steps + row) * aim->per_unit;
+    Floats norm = load_floats(codes->norms + row) * aim->per_unit;
+    Floats offset = load_floats(codes->offsets + row) * aim->per_unit + COARSE_MIDDLE * step;
+    Floats fraction = to_floats((Ints)load_bytes(codes->errors + row) & 0xFFFF);
+    Floats product = offset * aim->sum + 16 * step * dot_rows(aim, run, at);
     return (Coarse){
-        .guess = aim->dot ? aim->base - product : aim->norm * aim->norm + norm * norm - 2 * product,
+        .guess = aim->dot ? -product : aim->norm * aim->norm + norm * norm - 2 * product,
         .norm = norm,
-        .error = step * fraction * (COARSE_ERROR * sqrt(aim->dim)),
+        .error = step * fraction * (COARSE_ERROR * sqrtf((float)aim->dim)),
     };
 }
 
-/* The bounds are `middle` less and plus `radius`. */
+/* The reach is within `radius` of the guess, itself known only within `slack`. */
 typedef struct {
-    Doubles middle, radius;
+    Floats guess, slack, radius;
 } Ball;
 
-INLINE Ball bound_product(const Aim *aim, Coarse row) {
-    double length = aim->norm + aim->error;
-    Doubles slack = rounding_slack(aim->dim) * length * (row.norm + row.error) + aim->base_slack;
-    return (Ball){row.guess, length * row.error + aim->error * row.norm + slack};
+INLINE Floats doubted(const Aim *aim, Floats radius) {
+    Floats share = aim->doubt + radius * (float)(aim->growth * aim->unit);
+    return choose(share < 1, share * radius, radius);
 }
 
-INLINE Doubles doubted(const Aim *aim, Doubles radius) {
-    return radius * -greater_doubles(-aim->doubt - radius * aim->growth, (Doubles){0} - 1);
+INLINE Ball surround(const Aim *aim, Coarse row) {
+    float length = aim->norm + aim->error, slack = rounding_slack(aim->dim);
+    Floats row_length = row.norm + row.error;
+    if (aim->dot) /* a guess that overflowed makes the slack NaN */
+        return (Ball){row.guess, slack * length * row_length + UNDERFLOW_SLACK + 0 * row.guess,
+                      length * row.error + aim->error * row.norm};
+    return (Ball){row.guess, slack * (length + row_length) * (length + row_length),
+                  doubted(aim, row.error + aim->error)};
 }
 
-/* The guess is a difference of squares, so its rounding is allowed for before the root is taken. */
-INLINE Ball bound_distance(const Aim *aim, Coarse row, double side) {
-    Doubles radius = row.error + aim->error, span = aim->norm + row.norm + radius;
-    Doubles square = row.guess + side * rounding_slack(aim->dim) * span * span;
-    return (Ball){root_doubles(greater_doubles(square, (Doubles){0})), doubted(aim, radius)};
+/* From a product in the query's units to a reach. */
+INLINE Bounds product_bounds(const Aim *aim, double middle, double radius) {
+    double area = aim->unit * aim->unit;
+    return (Bounds){aim->base - aim->base_slack + (middle - radius) * area,
+                    aim->base + aim->base_slack + (middle + radius) * area};
 }
 
-INLINE Doubles bound_coarse(const Aim *aim, Coarse row, double side) {
-    Ball ball = aim->dot ? bound_product(aim, row) : bound_distance(aim, row, side);
-    return ball.middle + side * ball.radius;
+INLINE Bounds ball_bounds(const Aim *aim, float guess, float slack, float radius) {
+    if (!isfinite(guess + slack + radius)) return (Bounds){NAN, NAN};
+    if (aim->dot) return product_bounds(aim, guess, (double)slack + radius);
+    return (Bounds){(sqrtf(MAX(guess - slack, 0)) - radius) * aim->unit,
+                    (sqrtf(guess + slack) + radius) * aim->unit};
 }
 
-static int sift(const Aim *shared, const Codes *codes, size_t first, int count, double limit,
-                uint8_t *kept, Bounds *bounds) {
+static int sift(const Aim *shared, Run run, double limit, uint8_t *kept, Bounds *bounds) {
     const Aim aim = *shared; /* a copy cannot alias the output, so it stays in registers */
-    int32_t dots[MAX_SIFT + DOUBLE_LANES];
-    dot_rows(&aim, codes, first, count, dots);
+    const Codes codes = *run.codes;
+    run.codes = &codes;
+    if (aim.dot) limit = (limit - aim.base + aim.base_slack) / aim.unit;
+    float scaled_limit = (float)(limit / aim.unit);
     int found = 0;
-    for (int i = 0; i < count; i += DOUBLE_LANES) {
-        Coarse rows = decode_coarse(&aim, codes, first + (size_t)i, dots + i);
-        Doubles lower = bound_coarse(&aim, rows, -1);
-        unsigned near = ~lanes_above(lower, limit) & ((1U << MIN(count - i, DOUBLE_LANES)) - 1);
-        if (!near) continue;
-        Doubles upper = bound_coarse(&aim, rows, +1);
-        for (; near; near &= near - 1) {
+    for (int at = 0; at < run.count; at += FLOAT_LANES) {
+        Ball ball = surround(&aim, decode_coarse(&aim, &run, at));
+        Floats farthest = scaled_limit + ball.radius;
+        unsigned far =
+            lanes_above(ball.guess - ball.slack, aim.dot ? farthest : farthest * farthest);
+        for (unsigned near = ~far & ((1U << MIN(run.count - at, FLOAT_LANES)) - 1); near;
+             near &= near - 1) {
             int lane = __builtin_ctz(near);
-            kept[found] = (uint8_t)(i + lane);
-            bounds[found++] = (Bounds){lower[lane], upper[lane]};
+            kept[found] = (uint8_t)(at + lane);
+            bounds[found++] =
+                ball_bounds(&aim, ball.guess[lane], ball.slack[lane], ball.radius[lane]);
         }
     }
     return found;
 }
 
-static void estimate(const Aim *shared, const Codes *codes, size_t first, int count,
-                     double *estimates) {
+static void estimate(const Aim *shared, Run run, float *estimates) {
     const Aim aim = *shared;
-    int32_t dots[MAX_SIFT + DOUBLE_LANES];
-    dot_rows(&aim, codes, first, count, dots);
-    for (int i = 0; i < count; i += DOUBLE_LANES) {
-        Coarse rows = decode_coarse(&aim, codes, first + (size_t)i, dots + i);
+    for (int at = 0; at < run.count; at += FLOAT_LANES) {
+        Coarse rows = decode_coarse(&aim, &run, at);
         /* An error at right angles to everything else still adds its square to a distance's. */
-        if (!aim.dot) rows.guess -= rows.error * rows.error;
-        memcpy(estimates + i, &rows.guess, sizeof rows.guess);
+        store_floats(estimates + at, aim.dot ? rows.guess : rows.guess - rows.error * rows.error);
     }
 }
 
@@ -296,12 +315,12 @@ INLINE Floats fine_terms(bool dot, const float *query, Floats decoded, int count
     return keep_first(dot ? lanes * decoded : (lanes - decoded) * (lanes - decoded), count);
 }
 
-/* The squared distance, or the dot product, of the scaled query and a row decoded in `unit`s. */
-INLINE double compare_fine(const Aim *aim, const Codes *codes, size_t row, bool dot, double unit) {
+/* The squared distance, or the dot product, of the query and a row, in the query's units. */
+INLINE float compare_fine(const Aim *aim, const Codes *codes, size_t row, bool dot) {
     int dim = aim->dim, half = (int)code_bytes(dim);
     const uint8_t *coarse = codes->coarse + row * (size_t)half;
     const uint8_t *fine = codes->fine + row * (size_t)half;
-    float offset = (float)(codes->offsets[row] / unit), step = (float)(codes->steps[row] / unit);
+    float offset = codes->offsets[row] * aim->per_unit, step = codes->steps[row] * aim->per_unit;
     Floats lows = {0}, highs = {0};
     for (int i = 0; i < half; i += FLOAT_LANES) {
         Ints upper = load_octets(coarse + i), lower = load_octets(fine + i);
@@ -314,20 +333,16 @@ INLINE double compare_fine(const Aim *aim, const Codes *codes, size_t row, bool 
 }
 
 static Bounds refine(const Aim *aim, const Codes *codes, size_t row) {
-    double steps = codes->steps[row] * sqrt(aim->dim), slack = rounding_slack(aim->dim);
-    double error = steps * (codes->errors[row] >> 16) * FINE_ERROR;
-    double row_length = codes->norms[row] + steps * (codes->errors[row] & 0xFFFF) * COARSE_ERROR;
-    double length = aim->norm + aim->error, middle, radius;
-    if (aim->dot) {
-        middle =
-            aim->base - compare_fine(aim, codes, row, true, row_length) * row_length * aim->unit;
-        radius = length * (error + slack * row_length) + aim->base_slack;
-    } else {
-        middle = sqrt(compare_fine(aim, codes, row, false, aim->unit)) * aim->unit;
-        radius = doubted(aim, (Doubles){error})[0] + slack * (length + row_length);
-    }
-    if (!isfinite(middle)) return (Bounds){NAN, NAN};
-    return (Bounds){middle - radius, middle + radius};
+    float steps = codes->steps[row] * aim->per_unit * sqrtf((float)aim->dim);
+    float error = steps * (float)(codes->errors[row] >> 16) * FINE_ERROR;
+    float row_length = codes->norms[row] * aim->per_unit +
+                       steps * (float)(codes->errors[row] & 0xFFFF) * COARSE_ERROR;
+    float length = aim->norm + aim->error, slack = rounding_slack(aim->dim);
+    if (aim->dot)
+        return ball_bounds(aim, -compare_fine(aim, codes, row, true),
+                           slack * length * row_length + UNDERFLOW_SLACK, length * error);
+    return ball_bounds(aim, compare_fine(aim, codes, row, false), 0,
+                       doubted(aim, (Floats){error})[0] + slack * (length + row_length));
 }
 
 const CodeKernels KERNEL_NAME(codes) = {encode, aim_at, sift, estimate, refine};
