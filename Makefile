@@ -1,19 +1,23 @@
-# make            builds the extension; it installs nothing
-# make demo       runs the lab, then trains on a dictionary, or on CORPUS=file.txt
-# make test       runs the tests, or only TESTS='FILE...'
-# make sanitize   the same, under AddressSanitizer and UndefinedBehaviorSanitizer
-# make coverage   the same, with a report of the lines that ran
-# make lint       checks formatting, warnings and layering; `make format` fixes the first
-# make bench      compares with the peers on every topic, or on BENCH='training files'
-# make install    copies the extension and its header under DESTDIR and PREFIX
+# make               builds the extension; it installs nothing
+# make static        builds libvecsim.a, for programs that link vecsim in
+# make demo          runs the lab, then trains on a dictionary, or on CORPUS=file.txt
+# make test          runs the tests, or only TESTS='FILE...'
+# make sanitize      the same, under AddressSanitizer and UndefinedBehaviorSanitizer
+# make coverage      the same, with a report of the lines that ran
+# make test-hosts    installs the Python and Node packages, and tests them and the examples
+# make test-windows  builds vecsim.dll with mingw-w64, and runs the SQL tests under Wine
+# make lint          checks formatting, warnings and layering; `make format` fixes the first
+# make bench         compares with the peers on every topic, or on BENCH='training files'
+# make install       copies both libraries and the header under DESTDIR and PREFIX
 #
-# demo, test, sanitize, coverage, lint and bench first install the packages that they lack.
+# demo, the tests, lint and bench first install the packages that they lack.
 
 TARGET := $(subst -, ,$(shell $(CC) -dumpmachine 2> /dev/null))
 SUFFIX := $(if $(filter apple,$(TARGET)),dylib,$(if $(filter mingw32,$(TARGET)),dll,so))
 
 BUILD   ?= build/release
 LIBRARY ?= vecsim.$(SUFFIX)
+ARCHIVE ?= libvecsim.a
 CFLAGS  ?= -O3 -g
 PREFIX  ?= /usr/local
 CACHE   := $(or $(VECSIM_CACHE),$(HOME)/.cache/vecsim)
@@ -29,19 +33,46 @@ SETS         := baseline $(SETS_$(firstword $(TARGET)))
 FLAGS_avx2   := -mavx2 -mfma -mprfchw
 FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma -mprfchw
 
+# gcc for Windows does not align the stack for AVX registers (its bug 54412).
+COMPILE += $(if $(filter mingw32,$(TARGET)),-Xassembler -muse-unaligned-vector-move)
+
 SOURCES := $(wildcard ext/*.c ext/*/*.c)
 LOOPS   := $(wildcard ext/kernel/loops/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(SETS),$(LOOPS:%.c=$(BUILD)/%.$(set).o))
 
 # nodelete keeps the cache of codes alive between an application's connections.
-LINK_so := -Wl,-z,nodelete
+LINK_so  := -Wl,-z,nodelete
+LINK_dll := -static
+LIBS     := -lm $(if $(filter linux,$(TARGET)),-ldl)
 
 $(LIBRARY): $(OBJECTS)
-	$(CC) -shared -pthread $(LINK_$(SUFFIX)) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm
+	$(CC) -shared -pthread $(LINK_$(SUFFIX)) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+# In the static library, the files that face SQLite call it directly, and not as an extension does.
+FACING       := $(filter ext/vecsim.c ext/sqlite/% ext/table/%,$(SOURCES))
+CORE_OBJECTS := $(FACING:%.c=$(BUILD)/%.core.o) $(filter-out $(FACING:%.c=$(BUILD)/%.o),$(OBJECTS))
+OBJCOPY      ?= $(shell $(CC) -print-prog-name=objcopy)
+
+static: $(ARCHIVE)
+
+# One object, in which only the entry points stay global. Apple's linker sees to that by itself.
+$(ARCHIVE): $(CORE_OBJECTS)
+	$(CC) -r -nostdlib -o $(BUILD)/vecsim.o $^
+	$(if $(filter apple,$(TARGET)),,$(OBJCOPY) -w -G 'sqlite3_vecsim_*' $(BUILD)/vecsim.o)
+	$(AR) rcs $@ $(BUILD)/vecsim.o
+
+$(OBJECTS) $(CORE_OBJECTS): | toolchain
+
+toolchain:
+	@tools/toolchain.sh $(CC) $(CPPFLAGS) $(CFLAGS)
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.core.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE) -DSQLITE_CORE $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 define LOOP_RULE
 $$(BUILD)/%.$1.o: %.c
@@ -54,7 +85,7 @@ $(foreach set,$(SETS),$(eval $(call LOOP_RULE,$(set))))
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/c/*.c))
 
 $(C_TESTS): %: %.o $(OBJECTS)
-	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 -lm
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 $(LIBS)
 
 programs: $(LIBRARY) $(C_TESTS)
 
@@ -97,17 +128,18 @@ bench:
 	@$(MAKE) $(QUIETLY)
 	@set -e; for topic in $(BENCH); do $(CACHE)/venv/bin/python bench/$$topic.py; done
 
-install: $(LIBRARY)
+install: $(LIBRARY) $(ARCHIVE)
 	install -d "$(DESTDIR)$(PREFIX)/lib" "$(DESTDIR)$(PREFIX)/include"
 	install -m 755 $(LIBRARY) "$(DESTDIR)$(PREFIX)/lib"
+	install -m 644 $(ARCHIVE) "$(DESTDIR)$(PREFIX)/lib"
 	install -m 644 ext/vecsim.h "$(DESTDIR)$(PREFIX)/include"
 
 clean:
-	rm -rf build vecsim.$(SUFFIX)
+	rm -rf build vecsim.$(SUFFIX) libvecsim.a
 
-.PHONY: programs demo test sanitize coverage bench install clean
+.PHONY: static toolchain programs demo test test-hosts test-windows sanitize coverage bench install clean
 .DELETE_ON_ERROR:
 
 include tools/lint/lint.mk
 include test/reliability.mk
--include $(OBJECTS:.o=.d) $(C_TESTS:=.d)
+-include $(OBJECTS:.o=.d) $(FACING:%.c=$(BUILD)/%.core.d) $(C_TESTS:=.d)

@@ -1,6 +1,7 @@
 /* The entry point: it registers everything, and does nothing else. */
 #include "kernel/kernel.h"
 #include "sqlite/registry.h"
+#include "sqlite/twin.h"
 #include "table/embed.h"
 #include "table/module.h"
 
@@ -8,7 +9,9 @@
 
 SQLITE_EXTENSION_INIT1
 
-#ifdef _WIN32
+#if defined(_WIN32) && defined(SQLITE_CORE)
+#define EXPORT
+#elif defined(_WIN32)
 #define EXPORT __declspec(dllexport)
 #else
 #define EXPORT __attribute__((visibility("default")))
@@ -33,28 +36,19 @@ static const RowSource *const ROW_SOURCES[] = {
     &VEC_IMPORT,
 };
 
-/* The library calls SQLite through one table of functions, so it can serve only one copy of SQLite
- * in a process: a second copy's objects would reach the first one's code. */
-static int adopt_host(const sqlite3_api_routines *api, char **message) {
-    const sqlite3_api_routines *first = NULL;
-    if (api->libversion_number() < OLDEST_SQLITE)
-        *message = api->mprintf("vecsim needs SQLite 3.40.1 or later, not %s", api->libversion());
-    else if (__atomic_compare_exchange_n(&sqlite3_api, &first, api, false, __ATOMIC_ACQ_REL,
-                                         __ATOMIC_ACQUIRE) ||
-             first == api)
-        return SQLITE_OK;
-    else
-        *message = api->mprintf("vecsim is in use by another copy of SQLite in this process; "
-                                "copy the library to a second folder and load that");
-    return SQLITE_ERROR;
+static bool check_version(Error *error) {
+    return sqlite3_libversion_number() >= OLDEST_SQLITE ||
+           fail(error, ERROR_INPUT, "SQLite 3.40.1 or later is needed, not %s",
+                sqlite3_libversion());
 }
 
 EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
+    if (!twin_adopt(api)) return twin_enter(__func__, db, message, api);
     Error error = {0};
-    int code = adopt_host(api, message);
-    if (code != SQLITE_OK) return code;
-    if (!kernels_choose(&error)) return host_fail_method(message, "vecsim", &error);
+    if (!check_version(&error) || !kernels_choose(&error))
+        return host_fail_method(message, "vecsim", &error);
 
+    int code = SQLITE_OK;
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(FUNCTIONS); i++)
         code = functions_register(db, FUNCTIONS[i]);
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(ROW_SOURCES); i++)
@@ -65,10 +59,9 @@ EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_ro
 }
 
 EXPORT int sqlite3_vecsim_files_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
-    int code = adopt_host(api, message);
-    /* SQLite refuses to define a function again while a statement runs, as load_extension() does.
-     */
-    if (code == SQLITE_OK && sqlite3_exec(db, "SELECT vecsim_version()", 0, 0, 0) != SQLITE_OK)
-        code = sqlite3_vecsim_init(db, message, api);
+    if (!twin_adopt(api)) return twin_enter(__func__, db, message, api);
+    /* SQLite will not define a function again while a statement, such as load_extension(), runs. */
+    int code = sqlite3_exec(db, "SELECT vecsim_version()", NULL, NULL, NULL);
+    if (code != SQLITE_OK) code = sqlite3_vecsim_init(db, message, api);
     return code == SQLITE_OK ? rows_register(db, &VEC_IMPORT_FILE) : code;
 }

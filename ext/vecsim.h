@@ -1,6 +1,8 @@
 /* vecsim, for C programs that link it in. Register it before opening a connection:
  *
  *     sqlite3_auto_extension((void (*)(void))sqlite3_vecsim_init);
+ *
+ * or add it to one connection, with sqlite3_vecsim_init(db, NULL, NULL).
  */
 #ifndef VECSIM_H
 #define VECSIM_H

@@ -43,7 +43,7 @@ static int result_code(const Error *error) {
 }
 
 int host_fail_method(char **message, const char *name, const Error *error) {
-    if (!failed(error)) return SQLITE_OK;
+    if (!failed(error) || !message) return result_code(error);
     sqlite3_free(*message);
     *message = sqlite3_mprintf("%s%s%s", name ? name : "", name ? ": " : "", error->message);
     return result_code(error);
@@ -108,12 +108,20 @@ void result_take_blob(sqlite3_context *context, Buffer *blob) {
     *blob = (Buffer){0};
 }
 
+static int interrupt_on_row(void *db, int count, char **values, char **names) {
+    (void)count, (void)values, (void)names;
+    sqlite3_interrupt(db);
+    return 1;
+}
+
 /* SQLite 3.40 shows an interrupt only by failing a statement. This one takes about a thousand
- * steps, so that the application's progress handler gets its turn too. */
+ * steps, so that the application's progress handler gets its turn too, and gives a row if the
+ * application's vecsim_cancelled() is true. */
 bool host_interrupted(void *db) {
     const char *probe = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100) "
-                        "SELECT max(i) FROM n";
-    return sqlite3_exec(db, probe, NULL, NULL, NULL) == SQLITE_INTERRUPT;
+                        "SELECT 1 FROM n WHERE CASE i WHEN 100 THEN vecsim_cancelled() END";
+    int code = sqlite3_exec(db, probe, interrupt_on_row, db, NULL);
+    return code == SQLITE_INTERRUPT || code == SQLITE_ABORT;
 }
 
 Progress host_progress(sqlite3 *db, const char *label, ProgressMode mode) {

@@ -34,6 +34,12 @@ static bool vecsim_info(const Call *call) {
     return true;
 }
 
+/* vecsim_cancelled(), which long jobs poll and an application may redefine */
+static bool vecsim_cancelled(const Call *call) {
+    sqlite3_result_int(call->context, false);
+    return true;
+}
+
 static bool change(const Setting *setting, sqlite3_value *value, Error *error) {
     int64_t number;
     if (!value_integer(value, setting->name, &number, error)) return false;
@@ -61,6 +67,7 @@ static bool vecsim_config(const Call *call) {
 const Function SETTING_FUNCTIONS[] = {
     {"vecsim_version", 0, 0, PURE, .scalar = vecsim_version},
     {"vecsim_info", 0, 0, SQLITE_INNOCUOUS, .scalar = vecsim_info},
+    {"vecsim_cancelled", 0, 0, DIRECT, .scalar = vecsim_cancelled},
     {"vecsim_config", 1, 2, DIRECT, .scalar = vecsim_config, .takes_null = true},
     {0},
 };

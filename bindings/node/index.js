@@ -1,0 +1,24 @@
+// vecsim for better-sqlite3 and node:sqlite. index.d.ts describes the calls.
+"use strict";
+
+const { existsSync } = require("node:fs");
+const { resolve } = require("node:path");
+
+const SUFFIX = { darwin: "dylib", win32: "dll" }[process.platform] ?? "so";
+
+function loadablePath() {
+  const root = resolve(__dirname, "../..");
+  const path = resolve(root, `vecsim.${SUFFIX}`);
+  if (existsSync(path)) return path;
+  throw new Error(`vecsim's install script has not run; build it with: make -C "${root}"`);
+}
+
+function load(db, { files = false } = {}) {
+  db.loadExtension(loadablePath(), files ? "sqlite3_vecsim_files_init" : "sqlite3_vecsim_init");
+}
+
+function vector(values) {
+  return Buffer.from(Float32Array.from(values).buffer);
+}
+
+module.exports = { load, loadablePath, vector };

@@ -1,0 +1,50 @@
+"""Lists and arrays as SQL parameters."""
+
+import sqlite3
+import struct
+import sys
+from collections.abc import Collection, Mapping
+from typing import Any
+
+
+def vector(values: Collection[Any]) -> bytes:
+    """The vector, as a blob to bind, of a list of numbers or a numpy array of any real type."""
+    if isinstance(values, bytes | bytearray | str):
+        raise TypeError("vector() takes numbers; bind a blob or JSON text as it is")
+    if not hasattr(values, "astype"):
+        return struct.pack(f"<{len(values)}f", *values)
+    array: Any = values
+    if array.ndim != 1:
+        raise ValueError(f"a vector has one axis, not the shape {array.shape}")
+    return bytes(array.astype("<f4", casting="same_kind", copy=False).tobytes())
+
+
+def refuse_raw_arrays(connection: Any) -> None:
+    """Both drivers bind an array as its bytes, which vecsim would read as float32 whatever it held.
+
+    Converting it unasked would spoil arrays that are meant to be stored as they are, so binding one
+    becomes an error. An adapter or a tracer of the application's own stays in place.
+    """
+    numpy = sys.modules.get("numpy")
+    if numpy is None:
+        return
+
+    def check_bindings(_cursor: object, _sql: str, bindings: Any) -> bool:
+        for value in bindings.values() if isinstance(bindings, Mapping) else bindings or ():
+            if isinstance(value, numpy.ndarray):
+                _check_array(value)
+        return True
+
+    if isinstance(connection, sqlite3.Connection):
+        sqlite3.adapters.setdefault((numpy.ndarray, sqlite3.PrepareProtocol), _check_array)
+    elif getattr(connection, "exec_trace", True) is None:
+        connection.exec_trace = check_bindings
+
+
+def _check_array(array: Any) -> Any:
+    if array.dtype != "<f4" and array.dtype != "uint8":
+        raise TypeError(
+            f"an array of {array.dtype} is no float32 vector: bind sqlite_vecsim.vector(array),"
+            " or array.tobytes() to store its bytes"
+        )
+    return array
