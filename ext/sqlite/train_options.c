@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { WORD_WINDOW = 5, MAX_WINDOW = 1000, MAX_NEGATIVE = 1000, MAX_EPOCHS = 100000 };
+enum { MAX_WINDOW = 1000, MAX_NEGATIVE = 1000, MAX_EPOCHS = 100000 };
 
 #define SETTING(name) offsetof(TrainOptions, settings.name)
 
@@ -30,10 +30,6 @@ static const TrainSettings DEFAULTS = {
 
 static const char *spec_of(const TrainOptions *options) {
     return options->tokenizer_spec ? options->tokenizer_spec : DEFAULT_TOKENIZER;
-}
-
-static bool takes_json(const TrainOptions *options) {
-    return sqlite3_stricmp(spec_of(options), "json") == 0;
 }
 
 /* What suited one run or its text says nothing about the next, and is not inherited. */
@@ -73,7 +69,7 @@ static bool add_stopword(void *context, const char *token, size_t length, Error 
 /* A stop word is cut like the text, so that "The" drops "the", and "being" its stem. */
 static bool cut_stopword(void *context, const char *text, size_t length, Error *error) {
     TrainOptions *options = context;
-    if (takes_json(options)) return add_stopword(&options->stopwords, text, length, error);
+    if (options->settings.baskets) return add_stopword(&options->stopwords, text, length, error);
     TokenSink sink = {add_stopword, &options->stopwords};
     return tokenizer_run(options->tokenizer, text, length, sink, error);
 }
@@ -96,8 +92,7 @@ bool train_options_read(TrainOptions *options, sqlite3 *db, sqlite3_value *json,
     *settings = DEFAULTS;
     if (earlier ? !resume(options, db, json, earlier, error) : !read_over(options, db, json, error))
         return false;
-    if (settings->window == BY_SIZE) settings->window = takes_json(options) ? 0 : WORD_WINDOW;
-    if (settings->min_count == BY_SIZE && takes_json(options)) settings->min_count = 1;
+    settings->baskets = sqlite3_stricmp(spec_of(options), "json") == 0;
     options->tokenizer = tokenizer_open(db, spec_of(options), error);
     return options->tokenizer && (!options->stopwords_json || read_stopwords(options, db, error));
 }

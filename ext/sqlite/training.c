@@ -87,7 +87,7 @@ static bool return_model(const Call *call) {
     sqlite3 *db = sqlite3_context_db_handle(call->context);
     if (!trainee->has_text) return true;
     if (!tally_close(&trainee->tally, call->error)) return false;
-    settings_fit(&trainee->options.settings, trainee->tally.tokens);
+    settings_fit(&trainee->options.settings, trainee->tally.tokens, trainee->earlier.tokens);
     sqlite3_stmt *options = train_options_describe(&trainee->options, db, call->error);
     if (!options) return false;
 

@@ -9,14 +9,19 @@ typedef struct {
 
 /* A dozen sentences learn their topics within a narrow band of effort: before it all the words
  * point the same way, and after it each has a direction of its own. */
-static const Knot EPOCHS[] = {{50, 76}, {200, 40}, {1e5, 20}, {1e6, 5}, {0, 0}};
+static const Knot EPOCHS[] = {{50, 76}, {200, 40}, {1e5, 15}, {1e6, 5}, {0, 0}};
+
+/* Baskets are learnt by heart sooner, and then items look alike for having shared a few. */
+static const Knot BASKET_EPOCHS[] = {{50, 76}, {200, 40}, {2e4, 5}, {0, 0}};
+
 static const Knot MIN_COUNT[] = {{1e4, 1}, {1e6, 5}, {0, 0}};
-static const Knot SAMPLE[] = {{100, 0.05}, {1e5, 1e-3}, {0, 0}};
+static const Knot SAMPLE[] = {{10, 1}, {100, 0.05}, {1e5, 1e-3}, {0, 0}};
 
 /* How many times the default effort, epochs x rate, the text bears before it is learnt by heart. */
 static const Knot OVERTIME[] = {{200, 1}, {1e5, 1000}, {0, 0}};
 
-static const double RATE = 0.05;
+static const int WINDOW = 5;
+static const double RATE = 0.05, TIED_RATE = 0.02;
 
 /* Joins the knots by straight lines on log-log paper, and is level beyond them. */
 static double curve(const Knot *knot, double tokens) {
@@ -31,14 +36,24 @@ static double two_digits(double value) {
     return round(value * scale) / scale;
 }
 
-void settings_fit(TrainSettings *settings, uint64_t tokens) {
-    double size = (double)tokens, epochs = round(curve(EPOCHS, size));
-    if (settings->epochs == BY_SIZE) settings->epochs = (int)epochs;
-    if (settings->min_count == BY_SIZE) settings->min_count = (int)round(curve(MIN_COUNT, size));
+static int fit_epochs(const TrainSettings *settings, double size) {
+    return (int)round(curve(settings->baskets && !settings->tied ? BASKET_EPOCHS : EPOCHS, size));
+}
+
+/* Tied vectors move in every role that a step has, and so that much faster. */
+static double fit_rate(const TrainSettings *settings, double size) {
+    double roles = settings->tied ? settings->negative + 1 : 1;
+    double bearable = RATE * fit_epochs(settings, size) * curve(OVERTIME, size) / roles;
+    return MIN(bearable / MAX(settings->epochs, 1), settings->tied ? TIED_RATE : RATE);
+}
+
+void settings_fit(TrainSettings *settings, uint64_t tokens, uint64_t earlier_tokens) {
+    double size = (double)tokens + (double)earlier_tokens;
+    if (settings->min_count == BY_SIZE)
+        settings->min_count = settings->baskets ? 1 : (int)round(curve(MIN_COUNT, (double)tokens));
+    if (settings->window == BY_SIZE) settings->window = settings->baskets ? 0 : WINDOW;
+    if (settings->epochs == BY_SIZE) settings->epochs = fit_epochs(settings, size);
     if (settings->sample == BY_SIZE) settings->sample = two_digits(curve(SAMPLE, size));
-    if (settings->learning_rate != BY_SIZE) return;
-    /* Tied vectors move in every role that a step has, and so that much faster. */
-    double bearable =
-        epochs * curve(OVERTIME, size) / (settings->tied ? settings->negative + 1 : 1);
-    settings->learning_rate = two_digits(RATE * MIN(bearable / MAX(settings->epochs, 1), 1));
+    if (settings->learning_rate == BY_SIZE)
+        settings->learning_rate = two_digits(fit_rate(settings, size));
 }
