@@ -47,6 +47,26 @@ static void *run_worker(void *worker) {
     return NULL;
 }
 
+/* Linux often queues a new thread behind its creator, and moves it only after a job of a
+ * millisecond is over. So it starts barred from that core, and is then free to go anywhere. */
+static bool start_worker(Worker *worker) {
+#ifdef __GLIBC__
+    cpu_set_t allowed, others;
+    pthread_attr_t attributes;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1 &&
+        pthread_attr_init(&attributes) == 0) {
+        others = allowed;
+        CPU_CLR((size_t)sched_getcpu(), &others);
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+        bool started = pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
+        pthread_attr_destroy(&attributes);
+        if (started) pthread_setaffinity_np(worker->thread, sizeof allowed, &allowed);
+        return started;
+    }
+#endif
+    return pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
+}
+
 bool parallel_run(Work work, Error *error) {
     work.grain = MAX(work.grain, 1);
     size_t wanted = MIN((size_t)MIN(work.threads, MAX_THREADS), divide_up(work.count, work.grain));
@@ -58,7 +78,7 @@ bool parallel_run(Work work, Error *error) {
     for (; started < wanted; started++) {
         Worker *worker = &workers[started];
         *worker = (Worker){.work = &work, .next = &next, .number = (int)started};
-        if (pthread_create(&worker->thread, NULL, run_worker, worker)) break;
+        if (!start_worker(worker)) break;
     }
     bool going = true;
     while (going && run_grain(&workers[0])) going = progress_poll(work.progress, error);
