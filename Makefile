@@ -23,7 +23,7 @@ PREFIX  ?= /usr/local
 CACHE   := $(or $(VECSIM_CACHE),$(HOME)/.cache/vecsim)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wvla
-COMPILE  := -std=c11 -D_GNU_SOURCE -Iext -fPIC -fvisibility=hidden -fno-math-errno -pthread $(WARNINGS)
+COMPILE  := -std=c11 -D_GNU_SOURCE -Iext -I$(BUILD)/ext -fPIC -fvisibility=hidden -fno-math-errno -pthread $(WARNINGS)
 
 # Each file of loops is compiled once for each instruction set of the target.
 SETS_x86_64  := avx2 avx512
@@ -73,6 +73,13 @@ $(BUILD)/%.o: %.c
 $(BUILD)/%.core.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) -DSQLITE_CORE $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The plot page's files become lists of bytes, which page.c includes.
+$(BUILD)/ext/format/page.o: $(patsubst %,$(BUILD)/%.inc,$(wildcard ext/format/page/*))
+
+$(BUILD)/%.inc: %
+	@mkdir -p $(@D)
+	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 
 define LOOP_RULE
 $$(BUILD)/%.$1.o: %.c

@@ -51,7 +51,7 @@ load_text
 
 sql :memory: '.read sql/lab.sql'
 sql "$database" '.load ./vecsim' '.mode box' \
-    '.read sql/demo/learn.sql' ".read $questions" '.read sql/demo/answer.sql'
+    '.read sql/demo/learn.sql' ".read $questions" '.read sql/demo/answer.sql' '.read sql/demo/map.sql'
 
 echo
 echo "To ask your own questions:  sqlite3 -cmd '.load ./vecsim' $database"

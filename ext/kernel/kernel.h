@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "kernel/codes.h"
 #include "kernel/dense.h"
+#include "kernel/forces.h"
 #include "kernel/measure.h"
 #include "kernel/sgns.h"
 
@@ -13,6 +14,7 @@
 #define KERNEL_FAMILIES(FAMILY, set) \
     FAMILY(CodeKernels, codes, set) \
     FAMILY(DenseKernels, dense, set) \
+    FAMILY(ForceKernels, forces, set) \
     FAMILY(SgnsKernels, sgns, set) \
     FAMILY(MeasureKernels, measure, set)
 // clang-format on

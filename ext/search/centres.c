@@ -46,6 +46,7 @@ bool centres_prepare(Centres *centres, Matrix points, Error *error) {
     centres->squares = centres->panels + size;
     float *origin = centres->origin = centres->squares + width, *shifted = origin + dim;
 
+    centres->rounding = 0x1p-23F * sqrtf((float)dim + 16);
     find_middle(points, origin);
     centres->scale = find_scale(points, origin);
     for (size_t d = 0; d < dim; d++) origin[d] *= centres->scale;
@@ -64,12 +65,11 @@ void centres_free(Centres *centres) {
     *centres = (Centres){0};
 }
 
-/* How far rounding and underflow may have moved the score of this centre, or of one as near. It is
- * infinite or NaN after an overflow, which the callers' comparisons allow for. */
-static float doubt(const Comparison *comparison, size_t centre) {
-    const Centres *centres = comparison->centres;
-    float magnitude = 4 * (comparison->square + centres->squares[centre]);
-    return magnitude * 0x1p-23F * sqrtf((float)centres->points.dim + 16) + 0x1p-100F;
+/* How far rounding and underflow may have moved the score of a centre with this squared length, or
+ * of one as near. It is infinite or NaN after an overflow, which the callers' comparisons allow
+ * for. */
+static float doubt(const Comparison *comparison, float square) {
+    return 4 * (comparison->square + square) * comparison->centres->rounding + 0x1p-100F;
 }
 
 static double unscaled(const Comparison *comparison, float score) {
@@ -84,8 +84,17 @@ static double exact_squared(const Comparison *comparison, size_t centre) {
 
 double comparison_squared(const Comparison *comparison, size_t centre) {
     float score = comparison->scores[centre];
-    bool sure = score + comparison->square > 100 * doubt(comparison, centre);
+    bool sure =
+        score + comparison->square > 100 * doubt(comparison, comparison->centres->squares[centre]);
     return sure ? unscaled(comparison, score) : exact_squared(comparison, centre);
+}
+
+size_t comparison_next_within(const Comparison *comparison, size_t from, double squared) {
+    const Centres *centres = comparison->centres;
+    float reach = (float)(squared * centres->scale * centres->scale);
+    float limit = reach - comparison->square + doubt(comparison, reach);
+    while (from < centres->points.count && comparison->scores[from] > limit) from++;
+    return from;
 }
 
 /* Decides among the centres that do not score above `limit`. The first of equals wins. */
@@ -103,7 +112,8 @@ static Nearest settle(const Comparison *comparison, float limit) {
 
 Nearest comparison_nearest(const Comparison *comparison) {
     Lowest found = kernels.dense->lowest(comparison->scores, comparison->centres->width);
-    float margin = doubt(comparison, found.index), limit = found.lowest + 2 * margin;
+    float margin = doubt(comparison, comparison->centres->squares[found.index]);
+    float limit = found.lowest + 2 * margin;
     if (!(found.second > limit)) return settle(comparison, limit);
     return (Nearest){found.index, sqrt(unscaled(comparison, found.lowest + margin)),
                      sqrt(unscaled(comparison, found.second - margin))};
@@ -153,6 +163,13 @@ bool centres_sweep(const Centres *centres, Sweep sweep, Error *error) {
     Work work = {count, grain, (int)threads, sweep_blocks, &job, sweep.progress};
     bool done = job.scratch && parallel_run(work, error);
     free_aligned(job.scratch);
+    return done;
+}
+
+bool sweep_points(Matrix points, Sweep sweep, Error *error) {
+    Centres centres;
+    bool done = centres_prepare(&centres, points, error) && centres_sweep(&centres, sweep, error);
+    centres_free(&centres);
     return done;
 }
 

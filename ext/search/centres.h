@@ -10,8 +10,9 @@
 
 /* Once prepared it is only read, so threads may share it. A zeroed one can be freed. */
 typedef struct {
-    Matrix points; /* borrowed: they must stay as they are while this is in use */
-    size_t width;  /* their count, in whole panels */
+    Matrix points;  /* borrowed: they must stay as they are while this is in use */
+    size_t width;   /* their count, in whole panels */
+    float rounding; /* the relative error of a product, with room to spare */
     float scale, *origin, *squares, *panels;
 } Centres;
 
@@ -42,6 +43,9 @@ typedef struct {
 
 bool centres_sweep(const Centres *centres, Sweep sweep, Error *error);
 
+/* The same, for centres that are used only once. */
+bool sweep_points(Matrix points, Sweep sweep, Error *error);
+
 typedef struct {
     uint32_t centre;
     double within; /* that centre is at most this far */
@@ -52,3 +56,6 @@ Nearest comparison_nearest(const Comparison *comparison);
 
 /* The squared distance to one centre: within 1%, and zero only for an equal vector. */
 double comparison_squared(const Comparison *comparison, size_t centre);
+
+/* The first centre from `from` on that may be within a squared distance, or else their count. */
+size_t comparison_next_within(const Comparison *comparison, size_t from, double squared);

@@ -51,13 +51,10 @@ static bool relabel(Lloyd *lloyd, Error *error) {
         lloyd->queue[lloyd->queued] = row;
         lloyd->queued += lloyd->slack[row] <= 0;
     }
-    Centres centres;
     Matrix points = {lloyd->centres, lloyd->options.k, lloyd->rows.dim};
     Sweep sweep = {lloyd->rows, lloyd->queue,           lloyd->queued,          relabel_row,
                    lloyd,       lloyd->options.threads, lloyd->options.progress};
-    bool done = centres_prepare(&centres, points, error) && centres_sweep(&centres, sweep, error);
-    centres_free(&centres);
-    return done;
+    return sweep_points(points, sweep, error);
 }
 
 /* Queues the rows whose label is new. */
@@ -166,6 +163,15 @@ static void spend_slack(Lloyd *lloyd) {
         lloyd->slack[row] -= largest + lloyd->clusters[lloyd->labels[row]].moved;
 }
 
+/* The rows that move dwindle about geometrically. */
+static void show_progress(const Lloyd *lloyd) {
+    Progress *progress = lloyd->options.progress;
+    if (!progress || !lloyd->options.shows_progress) return;
+    double rows = (double)lloyd->rows.count + 1, goal = (double)lloyd->options.unsettled + 1;
+    double way = log(rows / (double)lloyd->queued) / log(rows / goal);
+    progress->fraction = MAX(progress->fraction, way * way);
+}
+
 static bool iterate(Lloyd *lloyd, Error *error) {
     for (size_t row = 0; row < lloyd->rows.count; row++) lloyd->counted[row] = NOWHERE;
     for (size_t label = 0; label < lloyd->options.k; label++)
@@ -173,7 +179,9 @@ static bool iterate(Lloyd *lloyd, Error *error) {
             return false;
     for (int iteration = 0; relabel(lloyd, error); iteration++) {
         queue_moves(lloyd);
-        if (lloyd->queued == 0 || iteration >= lloyd->options.iterations) return true;
+        if (lloyd->queued <= lloyd->options.unsettled || iteration >= lloyd->options.iterations)
+            return true;
+        show_progress(lloyd);
         if (!apply_moves(lloyd, error) || !move_to_means(lloyd, error) ||
             !restart_empty(lloyd, error))
             break;

@@ -14,8 +14,10 @@ typedef struct {
     int iterations; /* moves of the centres, at most */
     Seeding seeding;
     uint64_t seed;
-    int threads;        /* at most: a small job starts none */
-    Progress *progress; /* polled, but not advanced; may be NULL */
+    int threads;         /* at most: a small job starts none */
+    Progress *progress;  /* may be NULL */
+    bool shows_progress; /* advances it, instead of only polling */
+    size_t unsettled;    /* it may stop while this many rows still change cluster */
 } KMeans;
 
 /* Fills k rows of `centres`, and labels each row with the nearest of them. The rows are finite, and

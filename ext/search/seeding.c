@@ -61,15 +61,12 @@ static void note_shares(void *context, size_t row, const Comparison *comparison)
 
 static bool measure(Seeder *seeder, Matrix points,
                     void (*visit)(void *, size_t, const Comparison *), Error *error) {
-    Centres centres;
     Sweep sweep = {.rows = seeder->rows,
                    .visit = visit,
                    .context = seeder,
                    .threads = seeder->options.threads,
                    .progress = seeder->options.progress};
-    bool done = centres_prepare(&centres, points, error) && centres_sweep(&centres, sweep, error);
-    centres_free(&centres);
-    return done;
+    return sweep_points(points, sweep, error);
 }
 
 /* Takes the candidate that saves most, and says what share of `total` it saves. */

@@ -9,7 +9,8 @@ extern const Function SUM_FUNCTIONS[];
 extern const Function TRAINING_FUNCTIONS[], MODEL_FUNCTIONS[];
 extern const Function SETTING_FUNCTIONS[];
 extern const Function FILE_FUNCTIONS[];
+extern const Function MAP_FUNCTIONS[], PLOT_FUNCTIONS[];
 
 extern const RowSource VEC_WORDS, VEC_TOKENS;
-extern const RowSource VEC_EACH;
+extern const RowSource VEC_EACH, VEC_POINTS;
 extern const RowSource VEC_IMPORT, VEC_IMPORT_FILE;

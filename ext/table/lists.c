@@ -160,7 +160,7 @@ static bool train_centres(Table *table, const Buffer *rowids, size_t lists, floa
             BUFFER_ITEMS(int64_t, rowids)[(i * count + random_next(&random) % count) / samples];
     Batch batch = {0};
     KMeans options = {lists, TRAINING_ITERATIONS, SEEDING_RANDOM,
-                      count, parallel_threads(),  progress};
+                      count, parallel_threads(),  .progress = progress};
     bool ok = chosen && labels && batch_load(table, &batch, chosen, samples, error) &&
               kmeans(batch_matrix(table, &batch), options, centres, labels, error);
     batch_free(&batch);

@@ -80,7 +80,8 @@ static void run_trial(size_t count, int dim, size_t k, Random *random) {
     for (size_t i = 0; i < count * (size_t)dim; i++)
         values[i] = draw_value(shape, i / (size_t)dim, random);
     Matrix rows = {values, count, dim}, points = {centres[0], k, dim};
-    KMeans options = {k, 1000, trial % 2 ? SEEDING_RANDOM : SEEDING_GREEDY, trial, 1, NULL};
+    KMeans options = {.k = k, .iterations = 1000, .seed = trial, .threads = 1};
+    options.seeding = trial % 2 ? SEEDING_RANDOM : SEEDING_GREEDY;
     Error error = {0};
     for (int run = 0; run < 2; run++, options.threads = 3)
         require(kmeans(rows, options, centres[run], labels[run], &error), "k-means succeeds");

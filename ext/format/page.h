@@ -1,0 +1,28 @@
+/* A scatter map as one self-contained HTML page. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef struct {
+    const void *bytes; /* NULL for none */
+    size_t size;
+} Span;
+
+typedef struct {
+    double x, y;
+    Span label, group; /* UTF-8 */
+    Span image;        /* a file's contents */
+} Marker;
+
+/* A zeroed one is empty and ready. */
+typedef struct {
+    Buffer html;
+    Buffer places; /* each marker's x and y, as doubles */
+} Page;
+
+bool page_add(Page *page, Marker marker, Error *error);
+
+/* Completes `html`, once there is a marker. */
+bool page_finish(Page *page, Error *error);
+
+void page_free(Page *page);

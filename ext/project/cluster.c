@@ -1,0 +1,50 @@
+#include "project/cluster.h"
+
+#include "base/memory.h"
+#include "search/kmeans.h"
+
+enum { ITERATIONS = 300 };
+
+/* The last few rows take many iterations to settle, and hardly change the fit. */
+static const double UNSETTLED_SHARE = 5e-4;
+
+typedef struct {
+    uint32_t label, size, first_row;
+} Tally;
+
+static int larger_first(const void *left, const void *right) {
+    const Tally *a = left, *b = right;
+    if (a->size != b->size) return a->size > b->size ? -1 : 1;
+    return (a->first_row > b->first_row) - (a->first_row < b->first_row);
+}
+
+static bool number_by_size(uint32_t *labels, size_t count, size_t k, Error *error) {
+    Tally *tallies = allocate(k, sizeof *tallies, error);
+    uint32_t *ranks = allocate(k, sizeof *ranks, error);
+    if (tallies && ranks) {
+        for (size_t row = count; row--;)
+            tallies[labels[row]] =
+                (Tally){labels[row], tallies[labels[row]].size + 1, (uint32_t)row};
+        qsort(tallies, k, sizeof *tallies, larger_first);
+        for (uint32_t i = 0; i < k && tallies[i].size; i++) ranks[tallies[i].label] = i;
+        for (size_t row = 0; row < count; row++) labels[row] = ranks[labels[row]];
+    }
+    free(tallies);
+    free(ranks);
+    return !failed(error);
+}
+
+bool cluster_rows(Matrix rows, size_t k, Projection options, uint32_t *labels, Error *error) {
+    KMeans job = {.k = MIN(k, rows.count),
+                  .iterations = ITERATIONS,
+                  .seed = options.seed,
+                  .threads = options.threads,
+                  .progress = options.progress,
+                  .shows_progress = true,
+                  .unsettled = (size_t)(UNSETTLED_SHARE * (double)rows.count)};
+    float *centres = allocate(job.k, (size_t)rows.dim * sizeof *centres, error);
+    bool done = centres && kmeans(rows, job, centres, labels, error) &&
+                number_by_size(labels, rows.count, job.k, error);
+    free(centres);
+    return done;
+}

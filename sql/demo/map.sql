@@ -1,0 +1,10 @@
+-- Draws the most frequent words in build/map.html, coloured by cluster.
+.print
+.print "11. A map:  SELECT vec_project(word, embedding) FROM words, drawn by vec_plot"
+
+SELECT writefile('build/map.html', vec_plot(x, y, key, cluster)) AS bytes,
+       count(*) AS words, 'build/map.html' AS "open in a browser"
+FROM vec_points((
+  SELECT vec_project(word, embedding, '{"metric": "cosine", "clusters": 24}')
+  FROM (SELECT word, embedding FROM words ORDER BY count DESC LIMIT 20000)
+));
