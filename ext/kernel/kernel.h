@@ -8,11 +8,13 @@
 #include "kernel/forces.h"
 #include "kernel/measure.h"
 #include "kernel/sgns.h"
+#include "kernel/signs.h"
 
 /* Each family's type and name, with `set` passed along. */
 // clang-format off
 #define KERNEL_FAMILIES(FAMILY, set) \
     FAMILY(CodeKernels, codes, set) \
+    FAMILY(SignKernels, signs, set) \
     FAMILY(DenseKernels, dense, set) \
     FAMILY(ForceKernels, forces, set) \
     FAMILY(SgnsKernels, sgns, set) \

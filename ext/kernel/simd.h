@@ -43,6 +43,7 @@ typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES)));
  *   load_widened(p)     DOUBLE_LANES floats, as doubles
  *   load_octets(p)      FLOAT_LANES bytes, as ints; store_octets(p, v) stores each int's low byte
  *   lanes_above(a, b)   a bit for each lane where a > b
+ *   look_up(t, i)       t[i] within each 16 bytes; one instruction if HAS_BYTE_SHUFFLE
  *   add_nibble_products(sums, low, high, for_low, for_high)
  *                       adds bytes under 16 times signed bytes, each product to some lane
  *   add_neighbours(a, b, width)  a round of adding up several vectors at once: after rounds of

@@ -53,42 +53,36 @@ Snapshot *cache_new_snapshot(size_t count, Error *error) {
     return snapshot;
 }
 
-static void release_chunk(Chunk *chunk) {
-    if (!chunk || --chunk->references > 0) return;
-    used -= chunk->memory;
-    free(chunk);
-}
-
-static void release_router(Router *router) {
-    if (!router || --router->references > 0) return;
-    used -= router_memory(router);
-    router_free(router);
+static void release(Shared *object) {
+    if (!object || --object->references > 0) return;
+    used -= object->memory;
+    free(object);
 }
 
 void cache_release(Snapshot *snapshot) {
     if (!snapshot || --snapshot->references > 0) return;
-    for (size_t i = 0; i < snapshot->count; i++) release_chunk(snapshot->slots[i].chunk);
-    release_router(snapshot->router);
+    for (size_t i = 0; i < snapshot->count; i++) {
+        release(snapshot->slots[i].chunk);
+        release(snapshot->slots[i].signs);
+    }
+    for (size_t i = 0; i < MOST_SKETCHES; i++) release(snapshot->sketches[i]);
+    release(snapshot->router);
     used -= snapshot_memory(snapshot->count);
     free(snapshot);
 }
 
-const Chunk *cache_keep_chunk(Slot *slot, Chunk *chunk) {
-    Chunk *first = NULL;
-    chunk->references = 1;
-    used += chunk->memory;
-    if (atomic_compare_exchange_strong(&slot->chunk, &first, chunk)) return chunk;
-    release_chunk(chunk);
+const void *cache_keep(Cached *place, Shared *object) {
+    Shared *first = NULL;
+    object->references = 1;
+    used += object->memory;
+    if (atomic_compare_exchange_strong(place, &first, object)) return object;
+    release(object);
     return first;
 }
 
-const Router *cache_keep_router(Snapshot *snapshot, Router *router) {
-    Router *first = NULL;
-    router->references = 1;
-    used += router_memory(router);
-    if (atomic_compare_exchange_strong(&snapshot->router, &first, router)) return router;
-    release_router(router);
-    return first;
+static void share(Cached *place, Shared *object) {
+    if (object) object->references++;
+    atomic_init(place, object);
 }
 
 void cache_inherit(Snapshot *snapshot, const Snapshot *older) {
@@ -96,15 +90,11 @@ void cache_inherit(Snapshot *snapshot, const Snapshot *older) {
     for (Slot *slot = snapshot->slots; slot < snapshot->slots + snapshot->count; slot++) {
         while (old < old_end && old->entry.id < slot->entry.id) old++;
         if (old == old_end || memcmp(&old->entry, &slot->entry, sizeof slot->entry) != 0) continue;
-        Chunk *chunk = old->chunk;
-        if (chunk) chunk->references++;
-        atomic_init(&slot->chunk, chunk);
+        share(&slot->signs, old->signs); /* first: there are no signs without their chunk */
+        share(&slot->chunk, old->chunk);
     }
-    Router *router = older->router;
-    if (router && older->layout == snapshot->layout && older->lists == snapshot->lists) {
-        router->references++;
-        snapshot->router = router;
-    }
+    if (older->layout == snapshot->layout && older->lists == snapshot->lists)
+        share(&snapshot->router, older->router);
     snapshot->searched = older->searched;
 }
 

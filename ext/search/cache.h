@@ -1,16 +1,21 @@
 /* The codes that this process keeps in memory, shared by all its connections and threads.
  *
- * A snapshot is the directory of one state of one table. It never changes, except that its chunks
- * and router fill in as they are needed. The cache holds the latest one seen of each table. */
+ * A snapshot is the directory of one state of one table. It never changes, except that what it
+ * caches fills in as they are needed. The cache holds the latest one seen of each table. */
 #pragma once
 
 #include "search/calibration.h"
 #include "search/router.h"
 
+/* Holds a Shared object, once one is put there. */
+typedef Shared *_Atomic Cached;
+
 typedef struct {
     ChunkEntry entry;
-    Chunk *_Atomic chunk;
+    Cached chunk, signs;
 } Slot;
+
+enum { MOST_SKETCHES = 16 };
 
 typedef struct {
     atomic_int references;
@@ -18,7 +23,9 @@ typedef struct {
     int64_t token, layout;
     size_t rows, lists; /* the lists are the first slots */
     Calibration calibration;
-    Router *_Atomic router;
+    Cached router;
+    Cached sketches[MOST_SKETCHES]; /* by column */
+    atomic_int column_scans;        /* that filters have made, for want of a sketch */
     size_t count;
     Slot slots[];
 } Snapshot;
@@ -48,10 +55,12 @@ void cache_forget_owner(const void *owner);
 /* Whether so many more bytes fit, after dropping snapshots that no search is using. */
 bool cache_make_room(size_t bytes);
 
-/* Each takes over its argument, and returns it or the equal one that another thread got in first.
- */
-const Chunk *cache_keep_chunk(Slot *slot, Chunk *chunk);
-const Router *cache_keep_router(Snapshot *snapshot, Router *router);
+static inline const void *cache_get(const Cached *place) {
+    return atomic_load(place);
+}
+
+/* Takes over the object, and returns it or the equal one that another thread got in first. */
+const void *cache_keep(Cached *place, Shared *object);
 
 size_t cache_bytes(void);
 int cache_limit_mb(void);

@@ -18,7 +18,8 @@ Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error) {
     size_t memory = chunk_memory(dim, rows, with_fine);
     Chunk *chunk = allocate(1, memory, error);
     if (!chunk) return NULL;
-    *chunk = (Chunk){.dim = dim, .rows = rows, .memory = memory, .centre = (float *)(chunk + 1)};
+    *chunk =
+        (Chunk){.shared.memory = memory, .dim = dim, .rows = rows, .centre = (float *)(chunk + 1)};
     chunk->rowids = (int64_t *)(chunk + 1) + centre_size(dim) / sizeof(int64_t);
     Codes *codes = &chunk->codes;
     codes->offsets = (float *)(chunk->rowids + rows);
@@ -50,6 +51,13 @@ Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centre, 
     }
     free(work);
     return chunk;
+}
+
+void chunk_survey_rowids(Chunk *chunk) {
+    chunk->first_rowid = chunk->rows ? chunk->rowids[0] : 0;
+    chunk->consecutive = chunk->first_rowid < INT64_MAX - (int64_t)chunk->rows;
+    for (size_t i = 0; chunk->consecutive && i < chunk->rows; i++)
+        chunk->consecutive = chunk->rowids[i] == chunk->first_rowid + (int64_t)i;
 }
 
 Run chunk_run(const Chunk *chunk, size_t first, const Chunk *next) {

@@ -5,16 +5,16 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/shared.h"
 #include "kernel/codes.h"
 #include "kernel/dense.h"
 
-#include <stdatomic.h>
-
 typedef struct {
-    atomic_int references; /* for the cache, which shares chunks between threads */
+    Shared shared;
     int dim;
     size_t rows;
-    size_t memory;
+    bool consecutive; /* its rowids are known to count up from first_rowid */
+    int64_t first_rowid;
     float *centre; /* and after it the spread: the rows' root mean square distance from it */
     int64_t *rowids;
     Codes codes;
@@ -45,6 +45,9 @@ size_t chunk_memory(int dim, size_t rows, bool with_fine);
 Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error);
 
 Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centre, Error *error);
+
+/* Notes whether the rowids are consecutive, which spares a filter from reading them. */
+void chunk_survey_rowids(Chunk *chunk);
 
 /* As many rows as a kernel takes at once. `next` is the chunk that will be scanned after, or NULL.
  */

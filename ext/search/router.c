@@ -8,46 +8,42 @@
 /* Gaps are sorted only as finely as their top bits: 32 buckets in each of the top 16 octaves. */
 enum { BUCKET_SHIFT = 23 - 5, BUCKETS = 16 << 5 };
 
-Router *router_new(Metric metric, Matrix centres, const float *spreads, Error *error) {
-    Router *router = allocate(1, sizeof *router + centres.count * sizeof *spreads, error);
+Router *router_new(Matrix centres, const float *spreads, Error *error) {
     float *middle = allocate((size_t)centres.dim, sizeof *middle, error);
-    int64_t *unnamed = allocate(centres.count, sizeof *unnamed, error);
-    if (router && middle && unnamed && centre_at_mean(centres, middle, error)) {
+    double *widened = allocate(centres.count, sizeof *widened, error);
+    Router *router = NULL;
+    if (middle && widened && centre_at_mean(centres, middle, error)) {
         centre_drop_if_useless(centres, middle);
-        router->metric = metric;
-        router->centres = chunk_encode(centres, unnamed, middle, error);
-        for (size_t i = 0; i < centres.count; i++) {
-            router->spreads[i] = spreads[i];
-            router->mean_spread += spreads[i] / (double)centres.count;
-        }
+        for (size_t i = 0; i < centres.count; i++) widened[i] = spreads[i];
+        router = chunk_encode(centres, (const void *)widened, middle, error);
     }
     free(middle);
-    free(unnamed);
-    if (router && router->centres) return router;
-    free(router);
-    return NULL;
+    free(widened);
+    return router;
 }
 
-size_t router_memory(const Router *router) {
-    return sizeof *router + router->centres->rows * sizeof(float) + router->centres->memory;
+static float spread_of(const Router *router, size_t list) {
+    double spread;
+    memcpy(&spread, &router->rowids[list], sizeof spread);
+    return (float)spread;
 }
 
-void router_free(Router *router) {
-    if (router) free(router->centres);
-    free(router);
+static double mean_spread(const Router *router) {
+    double sum = 0;
+    for (size_t i = 0; i < router->rows; i++) sum += spread_of(router, i);
+    return sum / (double)router->rows;
 }
 
 /* In the aim's units. A wide list's rows are mostly farther than its centre, but its best dot
  * product is higher. */
 static void score_lists(const Router *router, Aim *aim, const float *query, float *scores) {
-    const Chunk *centres = router->centres;
-    kernels.codes->aim(aim, query, centres->centre);
-    for (size_t first = 0; first < centres->rows; first += MAX_SIFT)
-        kernels.codes->estimate(aim, chunk_run(centres, first, NULL), scores + first);
+    kernels.codes->aim(aim, query, router->centre);
+    for (size_t first = 0; first < router->rows; first += MAX_SIFT)
+        kernels.codes->estimate(aim, chunk_run(router, first, NULL), scores + first);
     float linear = aim->dot ? -3 * aim->norm / sqrtf((float)aim->dim) : 0;
     float square = aim->dot ? 0 : 0.5F, per_unit = aim->per_unit;
-    for (size_t i = 0; i < centres->rows; i++) {
-        float spread = router->spreads[i] * per_unit;
+    for (size_t i = 0; i < router->rows; i++) {
+        float spread = spread_of(router, i) * per_unit;
         scores[i] += spread * (linear + square * spread);
     }
 }
@@ -86,7 +82,7 @@ static void sort_lists(Route *route, float widest) {
 }
 
 bool router_route(const Router *router, Aim *aim, const float *query, Route *route, Error *error) {
-    size_t count = router->centres->rows;
+    size_t count = router->rows;
     Buffer memory = {0};
     *route = (Route){.count = count};
     route->lists = buffer_extend(&memory, 3 * count * sizeof(uint32_t) + CODE_PADDING, error);
@@ -95,7 +91,7 @@ bool router_route(const Router *router, Aim *aim, const float *query, Route *rou
     score_lists(router, aim, query, route->gaps);
     sort_lists(route, measure_gaps(route->gaps, count));
     route->gap_unit = aim->unit * aim->unit;
-    if (aim->dot) route->dot_scale = MAX(aim->norm * aim->unit * router->mean_spread, 1e-200);
+    if (aim->dot) route->dot_scale = MAX(aim->norm * aim->unit * mean_spread(router), 1e-200);
     return true;
 }
 

@@ -10,17 +10,11 @@
 #include "search/chunk.h"
 #include "search/space.h"
 
-typedef struct {
-    atomic_int references; /* for the cache, which shares routers between threads */
-    Metric metric;
-    Chunk *centres;
-    double mean_spread;
-    float spreads[]; /* the root mean square distance of each list's rows from its centre */
-} Router;
+/* The lists' centres as the rows of a chunk. It needs no fine plane, and where the rowids would be
+ * it has each list's spread, as a double. */
+typedef Chunk Router;
 
-Router *router_new(Metric metric, Matrix centres, const float *spreads, Error *error);
-size_t router_memory(const Router *router);
-void router_free(Router *router);
+Router *router_new(Matrix centres, const float *spreads, Error *error);
 
 typedef struct {
     uint32_t *lists; /* all of them, best first; freeing this frees the route */

@@ -1,6 +1,6 @@
 #include "search/rowset.h"
 
-enum { BITS_PER_MEMBER = 256, FEWEST_BITS = 1 << 20, MOST_BITS = 1 << 28 };
+enum { BITS_PER_MEMBER = 256, FEWEST_BITS = 1 << 19, MOST_BITS = 1 << 28 };
 
 bool rowids_have(const Buffer *rowids, int64_t rowid) {
     for (size_t i = 0; i < BUFFER_COUNT(int64_t, rowids); i++)
@@ -68,6 +68,16 @@ int rowset_select(const RowSet *shared, const int64_t *rowids, int count, uint8_
     }
     for (int i = 0; i < likely; i++)
         if (rowset_has(&set, rowids[positions[i]])) positions[found++] = positions[i];
+    return found;
+}
+
+int rowset_select_range(const RowSet *set, int64_t first, int count, uint8_t *positions) {
+    const int64_t *member = rowset_rowids(set), *end = member + rowset_count(set);
+    for (size_t left = rowset_count(set); left > 0; left /= 2)
+        if (member[left / 2] < first) member += left - left / 2;
+    int found = 0;
+    for (; member < end && *member < first + count; member++)
+        positions[found++] = (uint8_t)(*member - first);
     return found;
 }
 

@@ -41,4 +41,7 @@ bool rowset_has(const RowSet *set, int64_t rowid);
 /* Lists the positions of the members among up to 256 rowids, and returns their number. */
 int rowset_select(const RowSet *set, const int64_t *rowids, int count, uint8_t *positions);
 
+/* The same for the rowids that count up from `first`. */
+int rowset_select_range(const RowSet *set, int64_t first, int count, uint8_t *positions);
+
 void rowset_free(RowSet *set);

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    BYTES_PER_THREAD = 2 << 20, /* take about twice as long to scan as a thread takes to start */
+    BYTES_PER_THREAD = 4 << 20, /* take about as long to scan as a sleeping core may to wake */
     BYTES_PER_GRAIN = 256 << 10,
     ROWS_AHEAD = 6,
     MOST_UNREFINED = 128,
@@ -101,7 +101,11 @@ static void scan_run(Scan *scan, const Chunk *chunk, Run run) {
 
 static void scan_members(Scan *scan, const Chunk *chunk, Run run) {
     uint8_t members[MAX_SIFT];
-    int found = rowset_select(scan->goal.only, chunk->rowids + run.first, run.count, members);
+    const RowSet *only = scan->goal.only;
+    int found =
+        chunk->consecutive
+            ? rowset_select_range(only, chunk->first_rowid + (int64_t)run.first, run.count, members)
+            : rowset_select(only, chunk->rowids + run.first, run.count, members);
     if (found * SPARSE < run.count && chunk->codes.fine) {
         for (int i = 0; i < found; i++)
             consider(scan, chunk, run.first + members[i], (Bounds){NAN, NAN});
@@ -112,7 +116,8 @@ static void scan_members(Scan *scan, const Chunk *chunk, Run run) {
 }
 
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next) {
-    if (next && scan->goal.only) prefetch_bytes(next->rowids, next->rows * sizeof *next->rowids);
+    if (next && scan->goal.only && !next->consecutive)
+        prefetch_bytes(next->rowids, next->rows * sizeof *next->rowids);
     if (next && !scan->goal.only) chunk_prefetch_centre(next);
     if (!scan->goal.only) kernels.codes->aim(&scan->aim, scan->goal.query, chunk->centre);
     for (size_t first = 0; first < chunk->rows; first += MAX_SIFT)
@@ -129,23 +134,20 @@ static void drop_distant(Scan *scan) {
     scan->found.size = kept * sizeof *found;
 }
 
-static void prefetch_found(const Found *found, size_t at, size_t count) {
-    if (at >= count || !found[at].unrefined) return;
+static void prefetch_found(const Found *found, size_t at) {
+    if (!found[at].unrefined) return;
     chunk_prefetch_row(found[at].unrefined, (size_t)found[at].row);
     if (at == 0 || found[at].unrefined != found[at - 1].unrefined)
         chunk_prefetch_centre(found[at].unrefined);
 }
 
-/* The upper bounds are counted afresh, so that no row counts twice. */
-static void refine_remaining(Scan *scan) {
-    drop_distant(scan);
+/* Refines the rows found at [begin, end), which have not counted towards the horizon yet. */
+static void refine_found(Scan *scan, size_t begin, size_t end, size_t prefetched) {
     Found *found = BUFFER_ITEMS(Found, &scan->found);
-    size_t count = BUFFER_COUNT(Found, &scan->found);
     const Chunk *aimed = NULL;
-    scan->uppers.hits.size = 0;
-    for (size_t i = 0; i < ROWS_AHEAD; i++) prefetch_found(found, i, count);
-    for (size_t i = 0; i < count; i++) {
-        prefetch_found(found, i + ROWS_AHEAD, count);
+    for (size_t i = begin; i < end; i++) {
+        for (; prefetched < MIN(i + ROWS_AHEAD, end); prefetched++)
+            prefetch_found(found, prefetched);
         if (found[i].unrefined && is_sought(scan, found[i].distance)) {
             if (aimed != found[i].unrefined)
                 kernels.codes->aim(&scan->aim, scan->goal.query,
@@ -154,6 +156,26 @@ static void refine_remaining(Scan *scan) {
         }
         count_towards_horizon(scan, found[i].distance);
     }
+}
+
+/* They are refined one call later, when their codes have arrived from memory. */
+void scan_rows(Scan *scan, const Chunk *chunk, size_t first, const uint8_t *rows, int count) {
+    size_t waiting = scan->waiting, end = BUFFER_COUNT(Found, &scan->found);
+    for (int i = 0; i < count; i++) {
+        consider(scan, chunk, first + rows[i], (Bounds){NAN, NAN});
+        chunk_prefetch_row(chunk, first + rows[i]);
+    }
+    if (count) chunk_prefetch_centre(chunk);
+    if (waiting) refine_found(scan, scan->waiting_from, scan->waiting_from + waiting, SIZE_MAX);
+    scan->waiting_from = end;
+    scan->waiting = BUFFER_COUNT(Found, &scan->found) - end;
+}
+
+/* The upper bounds are counted afresh, so that no row counts twice. */
+static void refine_remaining(Scan *scan) {
+    drop_distant(scan);
+    scan->uppers.hits.size = scan->waiting = 0;
+    refine_found(scan, 0, BUFFER_COUNT(Found, &scan->found), 0);
     drop_distant(scan);
 }
 

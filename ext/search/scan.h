@@ -27,6 +27,7 @@ typedef struct {
     Heap uppers;    /* the `want` least upper bounds, negated so that the greatest is on top */
     Buffer found;   /* the rows that were within the horizon when they were met */
     size_t refined; /* how many of them were left when they were last refined */
+    size_t waiting_from, waiting; /* those that scan_rows added last */
     Error error;
 } Scan;
 
@@ -36,6 +37,9 @@ void scan_free(Scan *scan);
 /* A chunk that has its fine plane must last until scan_finish.
  * `next`, if not NULL, is the chunk that will follow, which can be fetched meanwhile. */
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next);
+
+/* Takes rows that something else has picked out, as positions after `first`. */
+void scan_rows(Scan *scan, const Chunk *chunk, size_t first, const uint8_t *rows, int count);
 
 /* Scans many chunks, on threads if they are enough to repay them. */
 void scan_chunks(Scan *scan, const Chunk *const *chunks, size_t count);

@@ -19,8 +19,9 @@ static const char *const STRAYS[][2] = {
      "a vector but no row for rowid"},
     {"SELECT id FROM @rests WHERE id NOT IN (SELECT id FROM @vectors)",
      "part of a vector for rowid"},
-    {"SELECT id FROM @centres WHERE id NOT IN (SELECT id FROM @chunks)", "a centre but no chunk"},
-    {"SELECT id FROM @codes WHERE id >> 1 NOT IN (SELECT id FROM @chunks)",
+    {"SELECT id FROM @centres WHERE id <> 0 AND id NOT IN (SELECT id FROM @chunks)",
+     "a centre but no chunk"},
+    {"SELECT id FROM @codes WHERE id <> 0 AND id >> 1 NOT IN (SELECT id FROM @chunks)",
      "no chunk for the codes"},
 };
 
@@ -54,16 +55,19 @@ static bool check_row(Checker *checker, const ChunkEntry *entry, const Chunk *ch
 
 static bool check_chunks(Checker *checker, Error *error) {
     Buffer directory = {0};
+    size_t lists = 0;
     chunks_directory(checker->table, &directory, error);
     for (size_t i = 0; i < BUFFER_COUNT(ChunkEntry, &directory) && !failed(error); i++) {
         const ChunkEntry *entry = &BUFFER_ITEMS(ChunkEntry, &directory)[i];
         Chunk *chunk = chunks_load(checker->table, entry, true, error);
         for (size_t row = 0; chunk && row < chunk->rows; row++)
             if (!check_row(checker, entry, chunk, row, error)) break;
+        lists += is_list(entry);
         checker->coded += (int64_t)entry->rows;
         checker->changes += (int64_t)entry->changes;
         free(chunk);
     }
+    if (lists && !failed(error)) free(chunks_load_router(checker->table, lists, error));
     buffer_free(&directory);
     return !failed(error);
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { CHANGES_PER_CHUNK = 1 << 20, MOST_ROWS = 1 << 16 };
+enum { ROUTER_ID = 0, CHANGES_PER_CHUNK = 1 << 20, MOST_ROWS = 1 << 16 };
 static const int64_t MOST_CHUNKS = INT64_C(1) << 40;
 
 static bool define(Table *table, bool mending, Error *error) {
@@ -47,9 +47,9 @@ static bool step_entry(sqlite3_stmt *row, ChunkEntry *entry, Error *error) {
     uint64_t changes = (uint64_t)sqlite3_column_int64(row, 4);
     *entry = (ChunkEntry){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sealed, rows,
                           changes};
-    bool valid = entry->id > -MOST_CHUNKS && entry->id < MOST_CHUNKS && sealed <= MOST_ROWS &&
-                 changes <= 2 * (size_t)MOST_ROWS && rows <= sealed + changes &&
-                 sealed <= rows + changes;
+    bool valid = entry->id != ROUTER_ID && entry->id > -MOST_CHUNKS && entry->id < MOST_CHUNKS &&
+                 sealed <= MOST_ROWS && changes <= 2 * (size_t)MOST_ROWS &&
+                 rows <= sealed + changes && sealed <= rows + changes;
     return valid || fail_damaged(error, "impossible counts for chunk", entry->id);
 }
 
@@ -158,6 +158,10 @@ static Chunk *load_sealed(Table *table, const ChunkEntry *entry, bool with_fine,
     return NULL;
 }
 
+Router *chunks_load_router(Table *table, size_t lists, Error *error) {
+    return load_sealed(table, &(ChunkEntry){.id = ROUTER_ID, .sealed = lists}, false, error);
+}
+
 /* A chunk being filled from its end, newest rows first, so that a tombstone is met before its row.
  */
 typedef struct {
@@ -240,16 +244,25 @@ static bool clear_changes(Table *table, int64_t id, Error *error) {
                        INTEGER(id * CHANGES_PER_CHUNK), INTEGER((id + 1) * CHANGES_PER_CHUNK));
 }
 
-bool chunks_store(Table *table, int64_t id, const Chunk *chunk, Error *error) {
-    static const char WRITE_PART[] = "REPLACE INTO @codes VALUES (?, ?)";
-    ChunkEntry entry = {.id = id, .sealed = chunk->rows, .rows = chunk->rows};
-    return clear_changes(table, id, error) && write_entry(table, &entry, error) &&
-           write_blob(table, "REPLACE INTO @centres VALUES (?, ?)", id, chunk->centre,
+static const char WRITE_PART[] = "REPLACE INTO @codes VALUES (?, ?)";
+
+static bool write_first_part(Table *table, int64_t id, const Chunk *chunk, Error *error) {
+    return write_blob(table, "REPLACE INTO @centres VALUES (?, ?)", id, chunk->centre,
                       centre_size(table), error) &&
            write_blob(table, WRITE_PART, 2 * id, chunk->rowids,
-                      chunk_first_part_size(chunk->dim, chunk->rows), error) &&
+                      chunk_first_part_size(chunk->dim, chunk->rows), error);
+}
+
+bool chunks_store(Table *table, int64_t id, const Chunk *chunk, Error *error) {
+    ChunkEntry entry = {.id = id, .sealed = chunk->rows, .rows = chunk->rows};
+    return clear_changes(table, id, error) && write_entry(table, &entry, error) &&
+           write_first_part(table, id, chunk, error) &&
            write_blob(table, WRITE_PART, 2 * id + 1, chunk->codes.fine,
                       chunk_fine_part_size(chunk->dim, chunk->rows), error);
+}
+
+bool chunks_store_router(Table *table, const Router *router, Error *error) {
+    return write_first_part(table, ROUTER_ID, router, error);
 }
 
 bool chunks_drop(Table *table, int64_t id, Error *error) {

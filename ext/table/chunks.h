@@ -15,10 +15,11 @@
  *   %_homes(id, chunk)
  *       The chunk of each rowid that has a code.
  *
+ * The router of the index (search/router.h) is stored as chunk 0, with no entry and no fine part.
  * Every blob is a checked one, with its row's id as the key. */
 #pragma once
 
-#include "search/chunk.h"
+#include "search/router.h"
 #include "table/sql.h"
 
 /* The second empties them, and creates any that are missing. */
@@ -43,6 +44,9 @@ bool chunks_list_centres(Table *table, Buffer *ids, Buffer *centres, Buffer *spr
 
 /* The chunk as it is after its changes. */
 Chunk *chunks_load(Table *table, const ChunkEntry *entry, bool with_fine, Error *error);
+
+Router *chunks_load_router(Table *table, size_t lists, Error *error);
+bool chunks_store_router(Table *table, const Router *router, Error *error);
 
 /* These two leave the homes of the chunk's rows to the caller. */
 bool chunks_store(Table *table, int64_t id, const Chunk *chunk, Error *error);

@@ -4,13 +4,8 @@
 
 #include <string.h>
 
-typedef struct Parameter {
-    bool list;
-    ValueList values;
-} Parameter;
-
 static bool read_values(Parameter *parameter, sqlite3_value *argument, Error *error) {
-    if (!parameter->list) return values_copy(&parameter->values, argument, error);
+    if (!parameter->term.list) return values_copy(&parameter->values, argument, error);
     sqlite3_value *item;
     int code = sqlite3_vtab_in_first(argument, &item);
     for (; code == SQLITE_OK && item; code = sqlite3_vtab_in_next(argument, &item))
@@ -59,11 +54,11 @@ static void append_term(Condition *condition, sqlite3_str *sql, const Column *co
     sqlite3_str_appendall(sql, sqlite3_str_length(sql) ? " AND (" : "(");
     if (takes_value(term)) {
         Parameter *parameter = &condition->parameters[condition->count++];
-        parameter->list = term->list;
+        parameter->term = *term;
         read_values(parameter, argument, error);
         append_comparison(sql, term, column->name, condition->count);
-        if (!exact && !column->numeric && has_number(&parameter->values))
-            append_any_affinity(sql, term, column->name, condition->count);
+        parameter->any_affinity = !exact && !column->numeric && has_number(&parameter->values);
+        if (parameter->any_affinity) append_any_affinity(sql, term, column->name, condition->count);
     } else {
         sqlite3_str_appendf(sql, "t.\"%w\" %s", column->name, plan_operator(term->op));
     }
@@ -97,7 +92,7 @@ bool condition_read(Condition *condition, const Table *table, const Plan *plan,
 bool condition_bind(const Condition *condition, sqlite3_stmt *statement, Error *error) {
     for (int i = 0; statement && i < condition->count; i++) {
         const Parameter *parameter = &condition->parameters[i];
-        if (parameter->list)
+        if (parameter->term.list)
             values_bind(statement, i + 1, &parameter->values, error);
         else
             value_bind(statement, i + 1, values_get(&parameter->values, 0), error);

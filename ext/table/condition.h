@@ -4,11 +4,17 @@
 #include "table/plan.h"
 #include "table/values.h"
 
+typedef struct {
+    Term term;
+    ValueList values;
+    bool any_affinity; /* the SQL passes more than the plain comparison would */
+} Parameter;
+
 /* A zeroed one passes every row. */
 typedef struct {
     char *sql; /* in terms of the alias t; NULL if there is no condition */
     int count;
-    struct Parameter *parameters;
+    Parameter *parameters;
     bool rowids_only; /* it is `rowid = ?` or `rowid IN (...)` and nothing more */
 } Condition;
 

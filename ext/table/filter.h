@@ -2,6 +2,7 @@
  * that passes many is best checked on the nearest rows only. Listing finds out which it is. */
 #pragma once
 
+#include "search/cache.h"
 #include "search/heap.h"
 #include "search/rowset.h"
 #include "table/condition.h"
@@ -18,9 +19,8 @@ static inline bool filter_is_lazy(const Filter *filter) {
     return filter->condition.sql && !filter->listed;
 }
 
-/* Lists the rows, unless it turns out that too many of `table_rows` pass for that to be worthwhile.
- */
-bool filter_try_listing(Table *table, Filter *filter, size_t table_rows, Error *error);
+/* Lists the rows, unless it turns out that too many pass for that to be worthwhile. */
+bool filter_try_listing(Table *table, Filter *filter, Snapshot *snapshot, Error *error);
 bool filter_list(Table *table, Filter *filter, Error *error);
 
 /* The share of rows that pass: a guess, which improves as candidates are checked. */

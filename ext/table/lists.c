@@ -5,6 +5,7 @@
 #include "search/centres.h"
 #include "search/kmeans.h"
 #include "search/rowset.h"
+#include "table/state.h"
 
 #include <math.h>
 
@@ -78,6 +79,40 @@ bool lists_store(Table *table, const int64_t *rowids, size_t count, size_t targe
     return !failed(error);
 }
 
+/* The centres of the lists as they are now */
+
+typedef struct {
+    Buffer ids, floats, spreads;
+    Matrix centres;
+} Layout;
+
+static bool layout_read(Layout *layout, Table *table, Error *error) {
+    *layout = (Layout){0};
+    chunks_list_centres(table, &layout->ids, &layout->floats, &layout->spreads, error);
+    layout->centres = (Matrix){BUFFER_ITEMS(float, &layout->floats),
+                               BUFFER_COUNT(int64_t, &layout->ids), table->declaration.dim};
+    if (layout->centres.count == 0) fail_damaged(error, "the number of its lists' centres is", 0);
+    return !failed(error);
+}
+
+static void layout_free(Layout *layout) {
+    buffer_free(&layout->ids);
+    buffer_free(&layout->floats);
+    buffer_free(&layout->spreads);
+}
+
+bool lists_publish(Table *table, Error *error) {
+    Layout layout;
+    Router *router = layout_read(&layout, table, error)
+                         ? router_new(layout.centres, BUFFER_ITEMS(float, &layout.spreads), error)
+                         : NULL;
+    bool ok =
+        router && chunks_store_router(table, router, error) && state_note_layout(table, error);
+    free(router);
+    layout_free(&layout);
+    return ok;
+}
+
 /* Assigning rows to centres */
 
 typedef struct {
@@ -119,28 +154,21 @@ static bool move_row(Table *table, Move from, int64_t to, const float *vector, E
 bool lists_settle(Table *table, const Buffer *rows, Error *error) {
     const Move *from = BUFFER_ITEMS(Move, rows);
     size_t count = BUFFER_COUNT(Move, rows);
-    Buffer rowids = {0}, ids = {0}, centres = {0}, spreads = {0};
+    if (count == 0) return true;
+    Buffer rowids = {0};
+    Layout layout;
     Sorter sorter = {0};
     for (size_t i = 0; i < count; i++) rowids_add(&rowids, from[i].rowid, error);
-    if (count && chunks_list_centres(table, &ids, &centres, &spreads, error)) {
-        Matrix matrix = {BUFFER_ITEMS(float, &centres), BUFFER_COUNT(int64_t, &ids),
-                         table->declaration.dim};
-        if (matrix.count)
-            sorter_init(&sorter, table, matrix, error);
-        else
-            fail_damaged(error, "no list has a centre for rowid", from->rowid);
-    }
+    if (layout_read(&layout, table, error)) sorter_init(&sorter, table, layout.centres, error);
     for (size_t i = 0; i < count && !failed(error); i++) {
         size_t at = i % batch_capacity(table);
         if (at == 0 && !sorter_label(&sorter, table, &rowids, i, NULL, error)) break;
-        move_row(table, from[i], BUFFER_ITEMS(int64_t, &ids)[sorter.labels[at]],
+        move_row(table, from[i], BUFFER_ITEMS(int64_t, &layout.ids)[sorter.labels[at]],
                  matrix_row(batch_matrix(table, &sorter.batch), at), error);
     }
     sorter_free(&sorter);
+    layout_free(&layout);
     buffer_free(&rowids);
-    buffer_free(&ids);
-    buffer_free(&centres);
-    buffer_free(&spreads);
     return !failed(error);
 }
 
@@ -201,5 +229,5 @@ bool lists_build(Table *table, const Buffer *rowids, Progress *progress, Error *
     }
     free(members);
     free(centres);
-    return moves_apply(table, &moves, error);
+    return moves_apply(table, &moves, error) && lists_publish(table, error);
 }

@@ -19,3 +19,6 @@ bool lists_store(Table *table, const int64_t *rowids, size_t count, size_t targe
 /* Puts each row in the list with the nearest centre. It takes Moves that give the list where each
  * row is now, or 0 if it is in no chunk. */
 bool lists_settle(Table *table, const Buffer *rows, Error *error);
+
+/* Stores the router. It must follow any list that is stored or dropped. */
+bool lists_publish(Table *table, Error *error);

@@ -10,7 +10,7 @@ enum {
     FEW_ROWS = 32,         /* are scored without looking at the codes */
     READS_PER_SCAN = 2048, /* scanning so many rows' codes costs about one random read */
     RANDOM_READ_COST = 4,  /* in rows read in turn */
-    CHECK_COST = 64,       /* checking a filter on one candidate, in rows listed */
+    CHECK_COST = 80,       /* checking a filter on one candidate, in rows listed */
     PATIENCE = 256,        /* reads without a result, before the bounds come under suspicion */
     MOST_APPROXIMATE = 4096,
 };
@@ -108,13 +108,13 @@ static Goal goal_of(const Search *search, double floor, double ceiling, size_t w
     };
 }
 
-/* Scans the codes, up to an effort if the goal is approximate, and gives the ranker what remains.
+/* Scans the codes, for a recall if the goal is approximate, and gives the ranker what remains.
  */
-static bool gather(Search *search, Snapshot *snapshot, Goal goal, double effort, Error *error) {
+static bool gather(Search *search, Snapshot *snapshot, Goal goal, double recall, Error *error) {
     Ranker *ranker = &search->ranker;
     Scan scan;
     bool ok = scan_init(&scan, goal, error) &&
-              (goal.approximate ? snapshot_scan_near(search->table, snapshot, &scan, effort, error)
+              (goal.approximate ? snapshot_scan_near(search->table, snapshot, &scan, recall, error)
                                 : snapshot_scan_all(search->table, snapshot, &scan, error));
     ranker_reset(ranker, goal.floor, INFINITY);
     ok = ok && scan_finish(&scan, &ranker->pending.hits, error);
@@ -148,7 +148,7 @@ static bool exact_round(Search *search, Snapshot *snapshot, double floor, Error 
         return score_all_rows(search, floor, error);
     Goal goal = goal_of(search, floor, sought_distances(search).upper, want);
     goal.only = listed_rows(search);
-    return gather(search, snapshot, goal, 0, error);
+    return gather(search, snapshot, goal, 1, error);
 }
 
 /* Likely bounds can be wrong, so the rows are put in order once they are all known. */
@@ -177,8 +177,7 @@ static bool approximate_rounds(Search *search, Snapshot *snapshot, double recall
     for (size_t want = before_filter(search, k, rate); want <= most;) {
         Goal goal = goal_of(search, -INFINITY, INFINITY, want);
         goal.approximate = true;
-        double effort = calibration_effort(&snapshot->calibration, want, recall);
-        if (isinf(effort) || !gather(search, snapshot, goal, effort, error)) return false;
+        if (!gather(search, snapshot, goal, recall, error)) return false;
         size_t candidates = heap_count(&search->ranker.pending);
         if (!take_approximate(search, error)) return false;
         if (candidates >= goal.want - want + k || search->last_round)
@@ -196,7 +195,7 @@ static bool scan_round(Search *search, const State *state, double floor, Error *
     bool approximate =
         snapshot->lists && recall < 1 && query->k < snapshot->rows && floor == -INFINITY;
     search->table_rows = snapshot->rows;
-    if (filter_try_listing(search->table, &search->filter, snapshot->rows, error) &&
+    if (filter_try_listing(search->table, &search->filter, snapshot, error) &&
         !(approximate && approximate_rounds(search, snapshot, recall, error)) && !failed(error))
         exact_round(search, snapshot, floor, error);
     cache_release(snapshot);

@@ -1,5 +1,7 @@
 #include "table/snapshot.h"
 
+#include "search/probe.h"
+
 enum { SMALL_TABLE_BYTES = 1 << 20 };
 
 static CacheKey key_of(const Table *table, const State *state) {
@@ -60,81 +62,67 @@ size_t snapshot_find(const Snapshot *snapshot, int64_t id) {
     return low < snapshot->count && snapshot->slots[low].entry.id == id ? low : snapshot->count;
 }
 
-static const Router *load_router(Table *table, Snapshot *snapshot, Error *error) {
-    Buffer ids = {0}, centres = {0}, spreads = {0};
-    chunks_list_centres(table, &ids, &centres, &spreads, error);
-    Matrix matrix = {BUFFER_ITEMS(float, &centres), BUFFER_COUNT(int64_t, &ids),
-                     table->declaration.dim};
-    if (matrix.count != snapshot->lists)
-        fail_damaged(error, "its lists and centres differ in number:", (int64_t)matrix.count);
-    Router *router = failed(error) ? NULL
-                                   : router_new(table->declaration.metric, matrix,
-                                                BUFFER_ITEMS(float, &spreads), error);
-    buffer_free(&ids);
-    buffer_free(&centres);
-    buffer_free(&spreads);
-    return router ? cache_keep_router(snapshot, router) : NULL;
-}
-
 bool snapshot_route(Table *table, Snapshot *snapshot, Scan *scan, Route *route, Error *error) {
-    const Router *router = snapshot->router;
-    if (!router) router = load_router(table, snapshot, error);
+    const Router *router = cache_get(&snapshot->router);
+    Router *loaded = router ? NULL : chunks_load_router(table, snapshot->lists, error);
+    if (loaded) router = cache_keep(&snapshot->router, &loaded->shared);
     return router && router_route(router, &scan->aim, scan->goal.query, route, error);
 }
 
+typedef struct {
+    Table *table;
+    bool keep;
+} Loader;
+
 /* Filling the cache takes several times as long as streaming the coarse plane through one buffer,
  * and a process may never search again. So its first search of a large table keeps nothing. */
-static bool worth_keeping(Snapshot *snapshot, int dim) {
-    if (snapshot->searched) return true;
-    snapshot->searched = true;
-    return chunk_first_part_size(dim, snapshot->rows) < SMALL_TABLE_BYTES;
+static Loader make_loader(Table *table, Snapshot *snapshot) {
+    bool small = chunk_first_part_size(table->declaration.dim, snapshot->rows) < SMALL_TABLE_BYTES;
+    return (Loader){table,
+                    snapshot->searched || atomic_exchange(&snapshot->searched, true) || small};
 }
 
-/* Returns the chunk if the cache has it or takes it. Otherwise it is scanned at once, and let go.
- */
-static const Chunk *keep_or_scan(Table *table, Slot *slot, bool keep, Scan *scan, Error *error) {
-    const Chunk *cached = slot->chunk;
+static const Chunk *keep_or_scan(void *context, Slot *slot, Scan *scan, Error *error) {
+    const Loader *loader = context;
+    const Chunk *cached = cache_get(&slot->chunk);
     if (cached || slot->entry.rows == 0) return cached;
-    keep = keep && cache_make_room(chunk_memory(scan->goal.dim, slot->entry.rows, true));
-    Chunk *chunk = chunks_load(table, &slot->entry, keep, error);
+    bool keep =
+        loader->keep && cache_make_room(chunk_memory(scan->goal.dim, slot->entry.rows, true));
+    Chunk *chunk = chunks_load(loader->table, &slot->entry, keep, error);
     if (!chunk) return NULL;
-    if (keep) return cache_keep_chunk(slot, chunk);
+    chunk_survey_rowids(chunk);
+    if (keep) return cache_keep(&slot->chunk, &chunk->shared);
     scan_chunk(scan, chunk, NULL);
     free(chunk);
     return NULL;
 }
 
-static bool scan_from(Table *table, Snapshot *snapshot, size_t first, bool keep, Scan *scan,
-                      Error *error) {
+static bool scan_from(Loader *loader, Snapshot *snapshot, size_t first, Scan *scan, Error *error) {
+    if (first == snapshot->count) return true;
     const Chunk **chunks = allocate(snapshot->count - first, sizeof(Chunk *), error);
     if (!chunks) return false;
     size_t count = 0;
     for (size_t i = first; i < snapshot->count && !failed(error); i++)
-        if ((chunks[count] = keep_or_scan(table, &snapshot->slots[i], keep, scan, error))) count++;
+        if ((chunks[count] = keep_or_scan(loader, &snapshot->slots[i], scan, error))) count++;
     if (!failed(error)) scan_chunks(scan, chunks, count);
     free((void *)chunks);
     return !failed(error);
 }
 
 bool snapshot_scan_all(Table *table, Snapshot *snapshot, Scan *scan, Error *error) {
-    return scan_from(table, snapshot, 0, worth_keeping(snapshot, scan->goal.dim), scan, error);
+    Loader loader = make_loader(table, snapshot);
+    return scan_from(&loader, snapshot, 0, scan, error);
 }
 
-bool snapshot_scan_near(Table *table, Snapshot *snapshot, Scan *scan, double effort, Error *error) {
-    bool keep = worth_keeping(snapshot, scan->goal.dim);
-    Route route;
-    if (!snapshot_route(table, snapshot, scan, &route, error)) return false;
-    for (size_t at = 0, rows = 0; at < route.count && !failed(error); at++) {
-        if (route_effort(&route, at, rows, scan->reach) > effort) break;
-        Slot *slot = &snapshot->slots[route.lists[at]];
-        const Chunk *chunk = keep_or_scan(table, slot, keep, scan, error);
-        const Slot *next = &snapshot->slots[route.lists[MIN(at + 1, route.count - 1)]];
-        if (at + 2 < route.count)
-            prefetch_bytes(snapshot->slots[route.lists[at + 2]].chunk, sizeof(Chunk));
-        if (chunk) scan_chunk(scan, chunk, next->chunk);
-        rows += slot->entry.rows;
-    }
+/* The loose chunks come last, when the horizon is near and rules most of their rows out. */
+bool snapshot_scan_near(Table *table, Snapshot *snapshot, Scan *scan, double recall, Error *error) {
+    Loader loader = make_loader(table, snapshot);
+    Route route = {0};
+    double effort = calibration_effort(&snapshot->calibration, scan->goal.want, recall);
+    bool ok = snapshot_route(table, snapshot, scan, &route, error) &&
+              probe_lists((Probe){snapshot, &route, effort, recall, keep_or_scan, &loader}, scan,
+                          error) &&
+              scan_from(&loader, snapshot, snapshot->lists, scan, error);
     free(route.lists);
-    /* The loose chunks come last, when the horizon is near and rules most of their rows out. */
-    return !failed(error) && scan_from(table, snapshot, snapshot->lists, keep, scan, error);
+    return ok;
 }

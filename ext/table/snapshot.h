@@ -19,5 +19,5 @@ bool snapshot_route(Table *table, Snapshot *snapshot, Scan *scan, Route *route, 
 
 bool snapshot_scan_all(Table *table, Snapshot *snapshot, Scan *scan, Error *error);
 
-/* Scans the loose chunks, and the lists that are within an effort. */
-bool snapshot_scan_near(Table *table, Snapshot *snapshot, Scan *scan, double effort, Error *error);
+/* Scans the loose chunks, and the lists that a recall needs. */
+bool snapshot_scan_near(Table *table, Snapshot *snapshot, Scan *scan, double recall, Error *error);

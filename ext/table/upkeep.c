@@ -62,7 +62,7 @@ bool upkeep_rebuild(Table *table, ProgressMode mode, Error *error) {
         chunks_reset(table, error) && state_write_calibration(table, NULL, error)) {
         bool indexed = deserves_index(table, &state, BUFFER_COUNT(int64_t, &census.rowids));
         if ((indexed ? lists_build : loose_store)(table, &census.rowids, &progress, error) &&
-            state_note_layout(table, error) &&
+            state_note_write(table, error) &&
             calibrate(table, indexed ? CALIBRATION_SAMPLES : 0, &progress, error))
             state_note_optimized(table, error);
     }
@@ -80,6 +80,7 @@ typedef struct {
     size_t rows, loose_rows, lists;
     size_t budget; /* rows that may still be rewritten */
     size_t churn;  /* rows that have come or gone since the index last saw them */
+    bool renewed;  /* some list has a new centre */
 } Upkeep;
 
 #define FOR_EACH_CHUNK(entry, upkeep)                                                              \
@@ -143,6 +144,7 @@ static bool renew_list(Upkeep *upkeep, const ChunkEntry *entry, Buffer *unsettle
     size_t target = lists_target_size(upkeep->rows);
     Buffer rowids = {0}, moves = {0};
     upkeep->churn += removed_rows(entry);
+    upkeep->renewed = true;
     if (!dissolve(upkeep, entry, &rowids, error)) {
         /* nothing more can be done */
     } else if (entry->rows < target / 4 && upkeep->lists > 1) {
@@ -185,7 +187,7 @@ static bool maintain_index(Upkeep *upkeep, Error *error) {
             !survey(upkeep, error))
             return false;
     } while (upkeep->budget && upkeep->loose_rows);
-    return state_note_layout(upkeep->table, error) &&
+    return (upkeep->renewed ? lists_publish : state_note_write)(upkeep->table, error) &&
            calibrate(upkeep->table, samples_due(upkeep), NULL, error);
 }
 

@@ -3,7 +3,7 @@
 
 #include <immintrin.h>
 
-enum { SIMD_REGISTERS = 16 };
+enum { SIMD_REGISTERS = 16, HAS_BYTE_SHUFFLE = true };
 
 INLINE Doubles load_widened(const float *from) {
     return _mm256_cvtps_pd(_mm_loadu_ps(from));
@@ -38,4 +38,8 @@ INLINE Floats add_neighbours(Floats a, Floats b, int width) {
 
 INLINE unsigned lanes_above(Floats a, Floats b) {
     return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ));
+}
+
+INLINE Bytes look_up(Bytes tables, Bytes nibbles) {
+    return (Bytes)_mm256_shuffle_epi8((__m256i)tables, (__m256i)nibbles);
 }

@@ -3,7 +3,7 @@
 
 #include <immintrin.h>
 
-enum { SIMD_REGISTERS = 32 };
+enum { SIMD_REGISTERS = 32, HAS_BYTE_SHUFFLE = true };
 
 INLINE Doubles load_widened(const float *from) {
     return _mm512_cvtps_pd(_mm256_loadu_ps(from));
@@ -33,4 +33,8 @@ INLINE Floats add_neighbours(Floats a, Floats b, int width) {
 
 INLINE unsigned lanes_above(Floats a, Floats b) {
     return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+}
+
+INLINE Bytes look_up(Bytes tables, Bytes nibbles) {
+    return (Bytes)_mm512_shuffle_epi8((__m512i)tables, (__m512i)nibbles);
 }

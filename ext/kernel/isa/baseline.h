@@ -3,7 +3,7 @@
 
 #include "kernel/isa/narrow.h"
 
-enum { SIMD_REGISTERS = 16 };
+enum { SIMD_REGISTERS = 16, HAS_BYTE_SHUFFLE = false };
 
 INLINE Doubles load_widened(const float *from) {
     return (Doubles){from[0], from[1]};
@@ -28,4 +28,10 @@ INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low,
 INLINE Floats add_neighbours(Floats a, Floats b, int width) {
     (void)width;
     return (Floats){a[0], a[2], b[0], b[2]} + (Floats){a[1], a[3], b[1], b[3]};
+}
+
+INLINE Bytes look_up(Bytes tables, Bytes nibbles) {
+    Bytes found = {0};
+    for (int i = 0; i < SIMD_BYTES; i++) found[i] = tables[nibbles[i]];
+    return found;
 }

@@ -5,7 +5,7 @@
 
 #include <arm_neon.h>
 
-enum { SIMD_REGISTERS = 32 };
+enum { SIMD_REGISTERS = 32, HAS_BYTE_SHUFFLE = true };
 
 INLINE Doubles load_widened(const float *from) {
     return (Doubles)vcvt_f64_f32(vld1_f32(from));
@@ -26,4 +26,8 @@ INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low,
 INLINE Floats add_neighbours(Floats a, Floats b, int width) {
     (void)width;
     return (Floats)vpaddq_f32((float32x4_t)a, (float32x4_t)b);
+}
+
+INLINE Bytes look_up(Bytes tables, Bytes nibbles) {
+    return (Bytes)vqtbl1q_u8((uint8x16_t)tables, (uint8x16_t)nibbles);
 }

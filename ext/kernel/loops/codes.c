@@ -1,6 +1,6 @@
 #include "kernel/codes.h"
 #include "kernel/kernel.h"
-#include "kernel/simd.h"
+#include "kernel/loops/nibbles.h"
 
 #include <math.h>
 
@@ -18,14 +18,6 @@ enum { PREFETCH_AHEAD = 4096, FACTORS_AHEAD = 32 };
 /* A bound on the relative rounding error of all the float32 arithmetic behind one bound. */
 INLINE float rounding_slack(int dim) {
     return ((float)dim / 4 + 64) * 0x1p-22F;
-}
-
-INLINE Floats to_floats(Ints lanes) {
-    return __builtin_convertvector(lanes, Floats);
-}
-
-INLINE Ints to_ints(Floats lanes) {
-    return __builtin_convertvector(lanes, Ints);
 }
 
 INLINE Floats nearest_integers(Floats lanes) {
@@ -173,25 +165,21 @@ static void aim_at(Aim *aim, const float *query, const float *centre) {
 /* The coarse stage. It works in float32, in the query's units. A row too large for that gets bounds
  * that are not finite, and one too small is covered by the slack. */
 
-INLINE Bytes load_bytes(const void *from) {
-    return (Bytes)in_register(load_floats(from));
-}
-
 /* The dot products of the query's levels with the coarse values of four rows, partly summed. A load
  * may run into the next row, where it meets the zeros that pad the query. */
 INLINE Floats dot_four(const Aim *aim, const uint8_t *rows, size_t bytes, const uint8_t *ahead) {
     Ints sums[4] = {0};
-    const int8_t *low_levels = aim->levels, *high_levels = low_levels + code_span(aim->dim) / 2;
+    const int8_t *lows = aim->levels, *highs = lows + code_span(aim->dim) / 2;
     size_t i = 0;
     do {
-        Bytes for_low = load_bytes(low_levels + i), for_high = load_bytes(high_levels + i);
+        Bytes for_low = load_bytes(lows + i), for_high = load_bytes(highs + i);
         UNROLL for (size_t line = 0; line < 4 * (size_t)SIMD_BYTES; line += 64) {
             __builtin_prefetch(ahead + 4 * i + line);
         }
         UNROLL for (size_t row = 0; row < 4; row++) {
             Bytes packed = load_bytes(rows + row * bytes + i);
-            Bytes low = packed & 0x0F, high = (Bytes)((Shorts)packed >> 4) & 0x0F;
-            sums[row] = add_nibble_products(sums[row], low, high, for_low, for_high);
+            sums[row] = add_nibble_products(sums[row], low_nibbles(packed), high_nibbles(packed),
+                                            for_low, for_high);
         }
     } while ((i += SIMD_BYTES) < bytes);
     return add_neighbours(add_neighbours(to_floats(sums[0]), to_floats(sums[1]), 1),
@@ -286,10 +274,9 @@ static int sift(const Aim *shared, Run run, double limit, uint8_t *kept, Bounds 
     for (int at = 0; at < run.count; at += FLOAT_LANES) {
         Ball ball = surround(&aim, decode_coarse(&aim, &run, at));
         Floats farthest = scaled_limit + ball.radius;
-        unsigned far =
-            lanes_above(ball.guess - ball.slack, aim.dot ? farthest : farthest * farthest);
-        for (unsigned near = ~far & ((1U << MIN(run.count - at, FLOAT_LANES)) - 1); near;
-             near &= near - 1) {
+        unsigned near = lanes_within(ball.guess - ball.slack,
+                                     aim.dot ? farthest : farthest * farthest, run.count - at);
+        for (; near; near &= near - 1) {
             int lane = __builtin_ctz(near);
             kept[found] = (uint8_t)(at + lane);
             bounds[found++] =
@@ -324,8 +311,8 @@ INLINE float compare_fine(const Aim *aim, const Codes *codes, size_t row, bool d
     Floats lows = {0}, highs = {0};
     for (int i = 0; i < half; i += FLOAT_LANES) {
         Ints upper = load_octets(coarse + i), lower = load_octets(fine + i);
-        Floats low = offset + step * to_floats((upper & 0x0F) << 4 | (lower & 0x0F));
-        Floats high = offset + step * to_floats((upper & 0xF0) | lower >> 4);
+        Floats low = offset + step * to_floats(low_levels(upper, lower));
+        Floats high = offset + step * to_floats(high_levels(upper, lower));
         lows += fine_terms(dot, aim->scaled + i, low, half - i);
         highs += fine_terms(dot, aim->scaled + code_span(dim) / 2 + i, high, dim - half - i);
     }

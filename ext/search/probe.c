@@ -1,0 +1,54 @@
+#include "search/probe.h"
+
+#include "search/signs.h"
+
+#include <math.h>
+
+/* The nearest lists hold most of the neighbours, too many for signs to rule much out. */
+enum { NEAR_ROWS = 384, NEAR_ROWS_PER_WANT = 16, LISTS_AHEAD = 2 };
+
+static Slot *slot_at(const Probe *probe, size_t at) {
+    return &probe->snapshot->slots[probe->route->lists[MIN(at, probe->route->count - 1)]];
+}
+
+static const Signs *find_signs(Slot *slot, const Chunk *chunk, Metric metric, Error *error) {
+    const Signs *signs = cache_get(&slot->signs);
+    if (signs || !cache_make_room(signs_memory(chunk->dim, chunk->rows))) return signs;
+    Signs *made = signs_new(chunk, metric, error);
+    return made ? cache_keep(&slot->signs, &made->shared) : NULL;
+}
+
+static void scan_far_list(const Probe *probe, size_t at, const SignQuery *query, Scan *scan,
+                          const Chunk *chunk, const Signs *signs) {
+    const Slot *ahead = slot_at(probe, at + LISTS_AHEAD);
+    prefetch_bytes(cache_get(&ahead->signs), signs_memory(scan->goal.dim, ahead->entry.rows));
+    for (size_t first = 0; first < signs->rows; first += MAX_SIFT) {
+        uint8_t kept[MAX_SIFT];
+        int count = signs_sift(signs, query, first, scan->reach, kept);
+        scan_rows(scan, chunk, first, kept, count);
+    }
+}
+
+bool probe_lists(Probe probe, Scan *scan, Error *error) {
+    const Goal *goal = &scan->goal;
+    size_t near_rows =
+        signs_are_useful(goal->dim) ? NEAR_ROWS + NEAR_ROWS_PER_WANT * goal->want : SIZE_MAX;
+    SignQuery query = {0};
+    for (size_t at = 0, rows = 0; at < probe.route->count && !failed(error); at++) {
+        if (route_effort(probe.route, at, rows, scan->reach) > probe.effort) break;
+        Slot *slot = slot_at(&probe, at);
+        bool far = rows >= near_rows && isfinite(scan->reach);
+        rows += slot->entry.rows;
+        prefetch_bytes(cache_get(&slot_at(&probe, at + LISTS_AHEAD)->chunk), sizeof(Chunk));
+        const Chunk *chunk = probe.source(probe.context, slot, scan, error);
+        if (!chunk) continue;
+        const Signs *signs = far ? find_signs(slot, chunk, goal->metric, error) : NULL;
+        if (!signs)
+            scan_chunk(scan, chunk, cache_get(&slot_at(&probe, at + 1)->chunk));
+        else if (query.table.entries ||
+                 sign_query_init(&query, goal->metric, goal->query, goal->dim, probe.recall, error))
+            scan_far_list(&probe, at, &query, scan, chunk, signs);
+    }
+    sign_query_free(&query);
+    return !failed(error);
+}
