@@ -130,7 +130,7 @@ coverage:
 BENCH ?= $(basename $(notdir $(shell grep -l '^def main' bench/*.py)))
 
 bench:
-	@$(REQUIRE) g++ python3-dev python3-venv dict-gcide dataset-fashion-mnist fasttext
+	@$(REQUIRE) g++ python3-dev python3-venv dict-gcide dataset-fashion-mnist fasttext wordnet-base
 	@tools/venv.sh $(CACHE)/venv bench/requirements.txt
 	@$(MAKE) $(QUIETLY)
 	@set -e; for topic in $(BENCH); do $(CACHE)/venv/bin/python bench/$$topic.py; done

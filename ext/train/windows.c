@@ -6,7 +6,10 @@
 enum {
     TRIES = 16,     /* to find a step's negatives, before doing without */
     REUSE_GAP = 23, /* steps between two uses of a negative */
+    DRAWS_AHEAD = 128,
 };
+
+_Static_assert(DRAWS_AHEAD + (SGNS_OUTPUTS - 1) * REUSE_GAP <= UINT8_MAX, "the ring is too short");
 
 typedef struct {
     int begin, end;
@@ -19,10 +22,18 @@ typedef struct {
     uint32_t newcomer;
 } Window;
 
+/* Draws go in bulk, so that their cache misses overlap. */
+static void draw_ahead(Walker *walker, size_t first, size_t count) {
+    const Sampler sampler = *walker->sampler;
+    Random random = walker->random;
+    for (size_t i = first; i < first + count; i++)
+        walker->recent[i] = sampler_negative(&sampler, &random);
+    walker->random = random;
+}
+
 void walker_seed(Walker *walker, uint64_t seed) {
     walker->random = (Random){seed};
-    for (size_t i = 0; i < COUNT_OF(walker->recent); i++)
-        walker->recent[i] = sampler_negative(walker->sampler, &walker->random);
+    draw_ahead(walker, 0, COUNT_OF(walker->recent));
 }
 
 void walker_flush(Walker *walker) {
@@ -49,14 +60,14 @@ static bool is_excluded(uint32_t word, const Window *window, bool tied) {
 
 /* Fills the outputs from `count` up to `wanted`, and returns how many there are then.
  *
- * A step draws one negative, and takes the others from steps long enough ago to have had other
+ * A step has one new negative, and takes the others from steps long enough ago to have had other
  * windows. So its negatives are independent draws, as ever, but all save one are still in this
  * core's cache, where no other core has to be asked for them. */
 static int draw_negatives(Walker *walker, const Window *window, uint32_t *restrict outputs,
                           int count, int wanted) {
     const bool tied = walker->settings->tied;
     uint8_t at = ++walker->latest;
-    walker->recent[at] = sampler_negative(walker->sampler, &walker->random);
+    if (at % DRAWS_AHEAD == 0) draw_ahead(walker, at, DRAWS_AHEAD);
     for (int misses = 0; count < wanted; at -= REUSE_GAP) {
         uint32_t word = walker->recent[at];
         while (__builtin_expect(is_excluded(word, window, tied), 0)) {
