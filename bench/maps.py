@@ -8,16 +8,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import datasets
 import numpy as np
-from datasets import Matrix
-from harness import compare, connect, duration, print_table, stopwatch
 from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE, trustworthiness
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
+
+import datasets
+from datasets import Matrix
+from harness import compare, connect, duration, print_table, stopwatch
 
 JUDGED_ROWS = 5000  # trustworthiness takes quadratic time
 
