@@ -139,7 +139,8 @@ static bool search_lists(Sweep sweep, const Neighbour *probes, size_t lists, Err
     size_t visits = 0;
     for (size_t turn = 0; going && turn < 2 * lists; turn++) {
         const Lists *callers = turn < lists ? &own : &visitors;
-        size_t list = turn % lists, members = own.starts[list + 1] - own.starts[list];
+        size_t list = turn < lists ? turn : turn - lists;
+        size_t members = own.starts[list + 1] - own.starts[list];
         sweep.chosen = callers->rows + callers->starts[list];
         sweep.chosen_count = callers->starts[list + 1] - callers->starts[list];
         visits += sweep.chosen_count;
