@@ -34,6 +34,11 @@ static bool check_version(Error *error) {
                 sqlite3_libversion());
 }
 
+/* SQLite will not define a function again while a statement, such as load_extension(), runs. */
+static bool is_loaded(sqlite3 *db) {
+    return sqlite3_exec(db, "SELECT vecsim_version()", NULL, NULL, NULL) == SQLITE_OK;
+}
+
 EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
     if (!twin_adopt(api)) return twin_enter(__func__, db, message, api);
     Error error = {0};
@@ -43,6 +48,7 @@ EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_ro
     int code = SQLITE_OK;
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(FUNCTIONS); i++)
         code = functions_register(db, FUNCTIONS[i]);
+    if (code == SQLITE_BUSY && is_loaded(db)) return SQLITE_OK;
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(ROW_SOURCES); i++)
         code = rows_register(db, ROW_SOURCES[i]);
     if (code == SQLITE_OK) code = module_register(db);
@@ -52,8 +58,6 @@ EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_ro
 
 EXPORT int sqlite3_vecsim_files_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
     if (!twin_adopt(api)) return twin_enter(__func__, db, message, api);
-    /* SQLite will not define a function again while a statement, such as load_extension(), runs. */
-    int code = sqlite3_exec(db, "SELECT vecsim_version()", NULL, NULL, NULL);
-    if (code != SQLITE_OK) code = sqlite3_vecsim_init(db, message, api);
+    int code = sqlite3_vecsim_init(db, message, api);
     return code == SQLITE_OK ? rows_register(db, &VEC_IMPORT_FILE) : code;
 }

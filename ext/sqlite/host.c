@@ -1,5 +1,6 @@
 #include "sqlite/host.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 
@@ -8,6 +9,24 @@ void host_set_error(sqlite3 *db, int code, Error *error) {
     bool current = db && (sqlite3_errcode(db) & 0xFF) == (code & 0xFF);
     error_set(error, ERROR_HOST, "%s", current ? sqlite3_errmsg(db) : sqlite3_errstr(code));
     error->host_code = current ? sqlite3_extended_errcode(db) : code;
+}
+
+/* Debian's SQLite 3.40 reads them with strtod, for which 0.5 is 0 if the locale has a comma. */
+int step_json(sqlite3_stmt *statement) {
+#ifdef __GLIBC__
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), usual = uselocale(plain);
+    int code = sqlite3_step(statement);
+    freelocale(uselocale(usual));
+    return code;
+#else
+    return sqlite3_step(statement);
+#endif
+}
+
+bool host_step_json(sqlite3_stmt *statement, Error *error) {
+    if (failed(error)) return false;
+    int code = step_json(statement);
+    return host_ok(sqlite3_db_handle(statement), code, error) && code == SQLITE_ROW;
 }
 
 sqlite3_stmt *host_prepare(sqlite3 *db, Error *error, const char *format, ...) {

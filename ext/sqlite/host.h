@@ -24,6 +24,10 @@ static inline bool host_step(sqlite3_stmt *statement, Error *error) {
     return host_ok(sqlite3_db_handle(statement), code, error) && code == SQLITE_ROW;
 }
 
+/* sqlite3_step and host_step, for a statement that reads numbers from JSON. */
+int step_json(sqlite3_stmt *statement);
+bool host_step_json(sqlite3_stmt *statement, Error *error);
+
 /* Prepares SQL made by sqlite3_mprintf from the format. */
 sqlite3_stmt *host_prepare(sqlite3 *db, Error *error, const char *format, ...);
 

@@ -118,7 +118,7 @@ static const Option *find_option(const Option *options, const char *name, Error 
 
 static bool read_members(sqlite3_stmt *rows, const Option *options, char *settings, Error *error) {
     uint64_t seen = 0;
-    while (host_step(rows, error)) {
+    while (host_step_json(rows, error)) {
         Member member = {(const char *)sqlite3_column_text(rows, 0),
                          (const char *)sqlite3_column_text(rows, 1),
                          (const char *)sqlite3_column_text(rows, 2), sqlite3_column_value(rows, 3)};
@@ -142,10 +142,13 @@ static sqlite3_stmt *query_json(sqlite3 *db, const char *sql, const char *json, 
     return rows;
 }
 
+/* json_valid comes second, as SQLite 3.40 takes a lack of memory there for bad JSON. */
 static bool check_object(sqlite3 *db, const char *json, size_t length, Error *error) {
-    const char *sql = "SELECT 1 WHERE iif(json_valid(?1), json_type(?1), '') = 'object'";
+    const char *sql = "SELECT 1 WHERE json_type(?1) = 'object' AND json_valid(?1)";
     sqlite3_stmt *row = query_json(db, sql, json, length, error);
-    if (!failed(error) && !host_step(row, error))
+    bool is_object = host_step(row, error);
+    if (row && error->kind == ERROR_HOST && error->host_code == SQLITE_ERROR) error_clear(error);
+    if (!is_object)
         fail(error, ERROR_INPUT, "options must be a JSON object, such as {\"seed\": 1}, not '%.*s'",
              (int)MIN(length, 60), json);
     sqlite3_finalize(row);

@@ -103,7 +103,7 @@ static bool read_blob(Buffer *blob, const char *digits, Error *error) {
 
 static bool points_next(void *state, Error *error) {
     Points *points = state;
-    if (!host_step(points->rows, error)) return false;
+    if (!host_step_json(points->rows, error)) return false;
     if (sqlite3_column_type(points->rows, KEY_TYPE) == SQLITE_NULL) return refuse(error);
     const char *type = (const char *)sqlite3_column_text(points->rows, KEY_TYPE);
     if (!type) return fail_memory(error);

@@ -98,10 +98,10 @@ static bool vec_f32(const Call *call) {
 static bool vec_to_json(const Call *call) {
     const Vector *vector = read_one(call);
     Buffer text = {0};
-    if (!vector || !json_vector_write(&text, vector->values, vector->dim, call->error))
-        return false;
-    result_take_text(call->context, &text);
-    return true;
+    bool ok = vector && json_vector_write(&text, vector->values, vector->dim, call->error);
+    if (ok) result_take_text(call->context, &text);
+    buffer_free(&text);
+    return ok;
 }
 
 /* vec_dim(v) */

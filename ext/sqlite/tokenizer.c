@@ -165,9 +165,8 @@ static bool run_json(Tokenizer *tokenizer, const char *text, size_t length, Erro
     sqlite3_stmt *rows = tokenizer->elements;
     int code =
         *text == '[' ? sqlite3_bind_text(rows, 1, text, (int)length, SQLITE_STATIC) : SQLITE_ERROR;
-    if (code == SQLITE_OK) code = sqlite3_step(rows);
-    while (code == SQLITE_ROW && take_element(rows, tokenizer->sink, error))
-        code = sqlite3_step(rows);
+    if (code == SQLITE_OK) code = step_json(rows);
+    while (code == SQLITE_ROW && take_element(rows, tokenizer->sink, error)) code = step_json(rows);
     if (code == SQLITE_ERROR)
         fail(error, ERROR_INPUT, "expected a JSON array of tokens, not '%.*s'",
              (int)MIN(length, 60), text);

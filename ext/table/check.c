@@ -15,10 +15,6 @@ typedef struct {
 
 /* Each finds the id of something that belongs to nothing. */
 static const char *const STRAYS[][2] = {
-    {"SELECT id FROM @vectors WHERE id NOT IN (SELECT rowid FROM @rows)",
-     "a vector but no row for rowid"},
-    {"SELECT id FROM @rests WHERE id NOT IN (SELECT id FROM @vectors)",
-     "part of a vector for rowid"},
     {"SELECT id FROM @centres WHERE id <> 0 AND id NOT IN (SELECT id FROM @chunks)",
      "a centre but no chunk"},
     {"SELECT id FROM @codes WHERE id <> 0 AND id >> 1 NOT IN (SELECT id FROM @chunks)",
@@ -94,7 +90,8 @@ bool check_integrity(Table *table, Error *error) {
     bool ok = state_read(table, &state, error) &&
               state_read_calibration(table, &calibration, error) &&
               aim_init(&checker.aim, METRIC_L2, table->declaration.dim, error) &&
-              vectors_each(table, count_if_usable, &checker, error) && check_strays(table, error) &&
+              vectors_each(table, count_if_usable, &checker, error) &&
+              vectors_check_owners(table, error) && check_strays(table, error) &&
               check_chunks(&checker, error) &&
               (checker.coded == checker.usable ||
                fail_damaged(error, "vectors outnumber codes by", checker.usable - checker.coded)) &&

@@ -3,6 +3,7 @@
 #include "table/check.h"
 #include "table/state.h"
 #include "table/upkeep.h"
+#include "table/vectors.h"
 
 #include <string.h>
 
@@ -41,6 +42,8 @@ bool command_run(Table *table, sqlite3_value *command, Error *error) {
     if (!text) return false;
     if (is_command(text, "optimize")) return optimize(table, error);
     if (is_command(text, "integrity-check")) return check_integrity(table, error);
-    if (is_command(text, "rebuild")) return state_mend(table, error) && rebuild(table, error);
+    if (is_command(text, "rebuild"))
+        return state_mend(table, error) && vectors_check_owners(table, error) &&
+               rebuild(table, error);
     return set_recall(table, text, error);
 }

@@ -17,10 +17,12 @@ static bool write_row(Table *table, int64_t identity, double recall, Error *erro
                        REAL(recall));
 }
 
+#define DEFINITION                                                                                 \
+    "@state(version INTEGER, identity INTEGER, token INTEGER, layout INTEGER, optimized INTEGER, " \
+    "recall REAL, calibration BLOB)"
+
 bool state_create(Table *table, Error *error) {
-    return sql_execute(table, error,
-                       "CREATE TABLE @state(version INTEGER, identity INTEGER, token INTEGER, "
-                       "layout INTEGER, optimized INTEGER, recall REAL, calibration BLOB)") &&
+    return sql_execute(table, error, "CREATE TABLE " DEFINITION) &&
            write_row(table, fresh_token(), table->declaration.recall, error);
 }
 
@@ -49,6 +51,7 @@ bool state_read(Table *table, State *state, Error *error) {
 
 bool state_mend(Table *table, Error *error) {
     State state;
+    if (!sql_execute(table, error, "CREATE TABLE IF NOT EXISTS " DEFINITION)) return false;
     if (state_read(table, &state, error)) return true;
     if (error->kind != ERROR_CORRUPT) return false;
     error_clear(error);

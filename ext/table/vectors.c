@@ -29,6 +29,20 @@ bool vectors_check(const Table *table, int64_t rowid, const float *vector, Error
            damaged(rowid, "is not finite", error);
 }
 
+/* Deleting these would lose data, so 'rebuild' leaves them to the user. */
+bool vectors_check_owners(Table *table, Error *error) {
+    static const char ORPHANS[] =
+        "SELECT id FROM @vectors WHERE id NOT IN (SELECT rowid FROM @rows)";
+    static const char HEADLESS[] =
+        "SELECT id FROM @rests WHERE id NOT IN (SELECT id FROM @vectors)";
+    int64_t rowid;
+    if (sql_integer(sql_query(table, error, ORPHANS), &rowid, error))
+        return damaged(rowid, "has lost its row", error);
+    if (sql_integer(sql_query(table, error, HEADLESS), &rowid, error))
+        return damaged(rowid, "has lost its start", error);
+    return !failed(error);
+}
+
 /* Turns table->stored into floats. */
 static const float *widen(Table *table, Error *error) {
     if (!table->declaration.half) return BUFFER_ITEMS(float, &table->stored);

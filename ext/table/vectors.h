@@ -27,3 +27,6 @@ bool vectors_check(const Table *table, int64_t rowid, const float *vector, Error
 
 bool vectors_insert(Table *table, int64_t rowid, const float *vector, Error *error);
 bool vectors_delete(Table *table, int64_t rowid, Error *error);
+
+/* Fails if a vector, or a piece of one, belongs to nothing. */
+bool vectors_check_owners(Table *table, Error *error);
