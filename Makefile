@@ -107,7 +107,7 @@ demo:
 	@tools/demo.sh $(if $(CORPUS),"$$CORPUS")
 
 test:
-	@$(REQUIRE) tcl libsqlite3-tcl
+	@$(REQUIRE) tcl libsqlite3-tcl locales
 	@$(MAKE) $(QUIETLY) programs
 	@VECSIM_LIBRARY=$(LIBRARY) VECSIM_BUILD=$(BUILD) tclsh test/run.tcl $(TESTS)
 

@@ -1,5 +1,75 @@
 # The long tests, and those on other hosts. docs/reliability.md says what each one checks.
 
+# The programs of test/c/, and the helpers of test/faults/ that each is linked with.
+
+c_tests = $(addprefix $(BUILD)/test/c/,$1)
+helpers = $(patsubst %,$(BUILD)/test/faults/%.o,$1)
+wrap    = $(foreach function,$1,-Xlinker --wrap=$(function))
+
+IN_ROUNDS := faults damage kills sharing
+
+$(call c_tests,$(IN_ROUNDS) growth locale): $(call helpers,database)
+$(call c_tests,kills sharing): $(call helpers,workload)
+$(call c_tests,$(IN_ROUNDS)): $(call helpers,small_index)
+$(call c_tests,$(IN_ROUNDS)): override LDFLAGS += $(call wrap,lists_are_worthwhile calibrate)
+$(call c_tests,faults growth): $(call helpers,inject disk)
+$(call c_tests,faults growth): override LDFLAGS += $(call wrap,malloc calloc realloc free pthread_create)
+$(call c_tests,faults.o): override CPPFLAGS += -DSCRIPTS='"$(CURDIR)/test/faults/scripts"'
+objects: $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/faults/*.c))
+-include $(wildcard $(BUILD)/test/faults/*.d)
+
+# All 50 of the ROUNDS in test/faults/database.h.
+ROUNDS ?= $(shell seq 0 49)
+
+soak: test-threads
+	@$(MAKE) $(QUIETLY) programs
+	VECSIM_FULL_SIZE=1 $(call c_tests,growth)
+	@set -e; for round in $(ROUNDS); do \
+		echo "Round $$round"; \
+		VECSIM_ROUND=$$round $(MAKE) $(QUIETLY) test TESTS='$(IN_ROUNDS:%=test/c/%.c)'; \
+	done
+
+# ThreadSanitizer cannot cope with the way that some kernels randomize addresses.
+test-threads:
+	@$(REQUIRE)
+	@$(MAKE) $(QUIETLY) build/threads/test/c/sharing BUILD=build/threads CC=gcc \
+		CFLAGS='-O1 -g -fsanitize=thread'
+	cd build/threads && setarch -R test/c/sharing
+
+# Other hosts
+
+test-utf16:
+	@VECSIM_ENCODING=UTF-16le $(MAKE) $(QUIETLY) test
+
+# A folder with bin/sqlite3 and lib/libsqlite3.so.0. Delete this one to get a later release.
+NEWEST_SQLITE ?= $(CACHE)/sqlite
+
+$(CACHE)/sqlite:
+	micromamba create --yes --quiet --prefix $@ --channel conda-forge sqlite
+
+test-newest: $(NEWEST_SQLITE)
+	@$(REQUIRE) tcl libsqlite3-tcl locales
+	@$(MAKE) $(QUIETLY) programs
+	@$</bin/sqlite3 --version
+	@LD_LIBRARY_PATH=$</lib VECSIM_SHELL=$</bin/sqlite3 VECSIM_LIBRARY=$(LIBRARY) \
+		VECSIM_BUILD=$(BUILD) tclsh test/run.tcl $(TESTS)
+
+test-no-avx:
+	@$(REQUIRE) qemu-user tcl
+	@tools/emulate.sh / 'qemu-x86_64 -cpu Nehalem' $(MAKE) $(QUIETLY) test
+
+ARM64 := $(CACHE)/arm64
+
+$(ARM64):
+	tools/unpack.sh arm64 $@ libc6 libsqlite3-0 libsqlite3-dev sqlite3 libsqlite3-tcl tcl8.6 \
+		libtcl8.6 zlib1g libreadline8 libtinfo6 libgcc-s1
+
+test-aarch64: $(ARM64)
+	@$(REQUIRE) qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+	@tools/emulate.sh $< 'qemu-aarch64 -cpu cortex-a72 -L $<' $(MAKE) $(QUIETLY) test \
+		CC=aarch64-linux-gnu-gcc LDFLAGS=-L$</usr/lib/aarch64-linux-gnu \
+		BUILD=build/aarch64 LIBRARY=build/aarch64/vecsim.so
+
 # Fuzzing. Only the sources that a target watches are instrumented.
 
 FUZZ         ?= json_vector expression declaration text_file binary_file npy_file model
@@ -30,7 +100,7 @@ fuzz:
 			-verbosity=0 -print_final_stats=1 -artifact_prefix=build/fuzz/$$target-; \
 	done
 
-$(BUILD)/test/c/parsers: $(FUZZ_SOURCES:%.c=$(BUILD)/%.o)
+objects $(call c_tests,parsers): $(FUZZ_SOURCES:%.c=$(BUILD)/%.o)
 -include $(FUZZ_SOURCES:%.c=$(BUILD)/%.d)
 
-.PHONY: fuzz
+.PHONY: soak fuzz test-threads test-utf16 test-newest test-no-avx test-aarch64

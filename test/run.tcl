@@ -9,6 +9,8 @@
 #   VECSIM_SHELL      the SQLite shell (sqlite3)
 #   VECSIM_ENCODING   the encoding of new databases (UTF-8)
 #   VECSIM_PRELOAD    a sanitizer's runtime, to load before everything else
+#   VECSIM_EMULATOR   the command that runs the C tests' programs, if they are for another CPU
+#   VECSIM_ROUND      which share of the faults the reliability tests inject (0)
 #   VECSIM_JOBS       files to run at a time (2)
 
 source [file dirname [file normalize [info script]]]/runner/setup.tcl

@@ -17,6 +17,7 @@ set LIBRARY [path_setting VECSIM_LIBRARY $ROOT/vecsim[info sharedlibextension]]
 set BUILD [path_setting VECSIM_BUILD $ROOT/build/release]
 set SHELL [setting VECSIM_SHELL sqlite3]
 set ENCODING [setting VECSIM_ENCODING UTF-8]
+set EMULATOR [setting VECSIM_EMULATOR ""]
 set PRELOAD [lmap runtime [setting VECSIM_PRELOAD ""] {string cat LD_PRELOAD= $runtime}]
 
 # Runs a program that does not load vecsim, such as a browser, without any sanitizer.

@@ -35,7 +35,7 @@ proc run_program {path} {
     set program $::BUILD/test/c/[file rootname [file tail $path]]
     set uses_kernels [string match *kernels_choose* [read_file $path]]
     foreach set [expr {$uses_kernels ? [kernel_sets] : "baseline"}] {
-        check "$path ($set)" {exec env VECSIM_KERNEL=$set $program 2>@1}
+        check "$path ($set)" {exec env VECSIM_KERNEL=$set {*}$::EMULATOR $program 2>@1}
     }
 }
 
