@@ -94,6 +94,10 @@ C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/c/*.c))
 $(C_TESTS): %: %.o $(OBJECTS)
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 $(LIBS)
 
+# Lets Python import the package from bindings/python, without a wheel.
+python-path: $(LIBRARY)
+	@ln -sf ../../../$(LIBRARY) bindings/python/sqlite_vecsim/
+
 programs: $(LIBRARY) $(C_TESTS)
 
 # The targets below build in a second make, which sees the compiler that they have just installed.
@@ -144,9 +148,9 @@ install: $(LIBRARY) $(ARCHIVE)
 clean:
 	rm -rf build vecsim.$(SUFFIX) libvecsim.a
 
-.PHONY: static toolchain programs demo test test-hosts test-windows sanitize coverage bench install clean
+.PHONY: static toolchain python-path programs demo test sanitize coverage bench install clean
 .DELETE_ON_ERROR:
 
-include tools/lint/lint.mk
-include test/reliability.mk
+# The packages ship without the tests.
+include tools/lint/lint.mk $(wildcard test/*.mk)
 -include $(OBJECTS:.o=.d) $(FACING:%.c=$(BUILD)/%.core.d) $(C_TESTS:=.d)

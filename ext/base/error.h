@@ -20,7 +20,11 @@ typedef struct {
     char message[504];
 } Error;
 
+#ifdef __MINGW32__ /* there, "printf" means Microsoft's, but _GNU_SOURCE selects a standard one */
+#define PRINTF_LIKE(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
+#else
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#endif
 
 void error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
 

@@ -35,7 +35,7 @@ lint-python: python-tools
 
 lint-shell:
 	@tools/require.sh shellcheck
-	shellcheck $(call files,sh) .ci/run
+	shellcheck $(call files,sh) .ci/run examples/run
 
 lint-tcl: tcl-tools
 	@$(TCL_TOOLS)/tclint -c tools/lint/tclint.toml $(TCL_FILES)
