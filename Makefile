@@ -33,8 +33,10 @@ SETS         := baseline $(SETS_$(firstword $(TARGET)))
 FLAGS_avx2   := -mavx2 -mfma -mprfchw
 FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma -mprfchw
 
-# gcc for Windows does not align the stack for AVX registers (its bug 54412).
-COMPILE += $(if $(filter mingw32,$(TARGET)),-Xassembler -muse-unaligned-vector-move)
+# gcc for Windows does not align the stack for AVX (its bug 54412), and warns of its own isfinite.
+ifeq ($(SUFFIX),dll)
+COMPILE += -Wa,-muse-unaligned-vector-move -Wno-float-conversion
+endif
 
 SOURCES := $(wildcard ext/*.c ext/*/*.c)
 LOOPS   := $(wildcard ext/kernel/loops/*.c)

@@ -37,7 +37,8 @@ SCHEMA = """
 BY_MEANING = "SELECT similarity, title FROM articles WHERE embedding MATCH :vector LIMIT 3"
 
 WITHIN_TOPIC = """
-    SELECT similarity, title FROM articles WHERE embedding MATCH :vector AND topic = :topic LIMIT 3"""
+    SELECT similarity, title FROM articles
+    WHERE embedding MATCH :vector AND topic = :topic LIMIT 3"""
 
 # Reciprocal rank fusion: each list gives an article 1 / (60 + its place).
 HYBRID = """

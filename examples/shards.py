@@ -85,7 +85,11 @@ class Shards:
         """Each job waits for its shard's owner, and raises TimeoutError if that does not return."""
         futures = [
             self.client.submit(
-                work, self.folder / f"{shard}.db", *job, resources={self.owners[shard]: 1}, pure=False
+                work,
+                self.folder / f"{shard}.db",
+                *job,
+                resources={self.owners[shard]: 1},
+                pure=False,
             )
             for shard, job in jobs.items()
         ]
@@ -95,7 +99,8 @@ class Shards:
 def local_cluster(disks: Iterable[str]) -> SpecCluster:
     """A worker process for each disk, with a nanny that restarts it."""
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    workers = {disk: {"cls": Nanny, "options": local | {"resources": {disk: 1}}} for disk in disks}
+    quiet = local | {"silence_logs": ERROR}
+    workers = {disk: {"cls": Nanny, "options": quiet | {"resources": {disk: 1}}} for disk in disks}
     return SpecCluster(workers, scheduler={"cls": Scheduler, "options": local}, silence_logs=ERROR)
 
 
@@ -122,7 +127,9 @@ def main() -> None:
 
     # Each vector is stored about four times, so that the merge has ties to break.
     random = np.random.default_rng(1)
-    distinct = list(map(sqlite_vecsim.vector, random.normal(size=(options.rows // 4 + 1, options.dim))))
+    distinct = list(
+        map(sqlite_vecsim.vector, random.normal(size=(options.rows // 4 + 1, options.dim)))
+    )
     rows = [(key, distinct[i]) for key, i in enumerate(random.choice(len(distinct), options.rows))]
     queries = distinct[:20]
 

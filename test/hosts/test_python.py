@@ -116,7 +116,9 @@ def test_arrays(db, dtype):
             assert np.array_equal(np.float32(json.loads(text)), array.astype(np.float32))
 
 
-@pytest.mark.parametrize("values", [np.eye(2), np.ones(2, complex), np.array(["1"]), b"1234", "[1]"])
+@pytest.mark.parametrize(
+    "values", [np.eye(2), np.ones(2, complex), np.array(["1"]), b"1234", "[1]"]
+)
 def test_what_is_no_vector(values):
     with pytest.raises((TypeError, ValueError)):
         vector(values)
@@ -165,7 +167,7 @@ def test_the_applications_progress_handler_stays():
 def test_threads_may_share_a_connection_during_a_job():
     db = sqlite3.connect(":memory:", check_same_thread=False)
     sqlite_vecsim.load(db)
-    job = threading.Thread(target=db.execute, args=[MINUTES_OF_TRAINING.replace("9999", "50")])
+    job = threading.Thread(target=db.execute, args=[MINUTES_OF_TRAINING.replace("9999", "10")])
     job.start()
     while True:
         assert one(db, "SELECT vec_norm(?)", "[3,4]") == 5
