@@ -3,10 +3,15 @@
 #include "base/memory.h"
 #include "kernel/kernel.h"
 
+#include <math.h>
 #include <string.h>
 
-/* A node acts as one body when its longer side is under this share of its distance. */
-static const float THETA = 0.5F;
+/* A node acts as one body when its longer side is under THETA times its distance. The force is
+ * smooth up close, so SOFTENING is added to the distance's square. */
+static const float THETA = 0.5F, SOFTENING = 0.1F;
+
+/* Leaves that have grown by this factor overlap enough to slow every walk. */
+static const double STALE_SPREAD = 1.2;
 
 enum { BATCH = 256 };
 
@@ -98,8 +103,7 @@ static void split(Tree *tree, ptrdiff_t low, ptrdiff_t high, ptrdiff_t middle, b
     }
 }
 
-bool tree_sort(Tree *tree, const Point *points, Progress *progress, Error *error) {
-    place_bodies(tree, points);
+static bool deal_leaves(Tree *tree, Progress *progress, Error *error) {
     for (size_t i = 0; i < subtree_nodes(tree->leaves); i++) {
         size_t leaves = tree->nodes[i].leaves,
                begin = (size_t)tree->nodes[i].first_leaf * LANE_GROUP;
@@ -136,13 +140,29 @@ static Box summarize(const Tree *tree, TreeNode *node) {
         node->body = merge_bodies((Body[]){left->body, right->body}, 2);
     }
     float reach = MAX(box.high.x - box.low.x, box.high.y - box.low.y) / THETA;
-    node->reach = reach * reach;
+    node->reach = reach * reach - SOFTENING;
     return box;
 }
 
-void tree_update(Tree *tree, const Point *points) {
+/* The geometric mean of the leaves' softened sizes, which a few outliers do not sway. */
+static double leaf_spread(const Tree *tree) {
+    double logs = 0;
+    for (size_t i = 0; i < subtree_nodes(tree->leaves); i++)
+        if (tree->nodes[i].leaves == 1) logs += logf(tree->nodes[i].reach + 2 * SOFTENING);
+    return exp(logs / 2 / (double)tree->leaves);
+}
+
+bool tree_update(Tree *tree, const Point *points, Progress *progress, Error *error) {
     place_bodies(tree, points);
     summarize(tree, tree->nodes);
+    double spread = leaf_spread(tree);
+    tree->tightest = MIN(tree->tightest, spread);
+    if (spread <= STALE_SPREAD * tree->tightest) return true;
+    if (!deal_leaves(tree, progress, error)) return false;
+    place_bodies(tree, points);
+    summarize(tree, tree->nodes);
+    tree->tightest = leaf_spread(tree);
+    return true;
 }
 
 Repulsion tree_repel(const Tree *tree, size_t leaf) {

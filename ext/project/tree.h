@@ -12,16 +12,14 @@ typedef struct {
     uint32_t *order; /* the points, LANE_GROUP to a leaf */
     Body *bodies;    /* in that order; those that fill up the last leaf weigh nothing */
     TreeNode *nodes;
+    double tightest; /* the leaves' least spread since they were dealt */
 } Tree;
 
 bool tree_open(Tree *tree, size_t count, Error *error);
 void tree_close(Tree *tree);
 
-/* Deals the points into leaves anew. Skipping this as they move costs speed, but not accuracy. */
-bool tree_sort(Tree *tree, const Point *points, Progress *progress, Error *error);
-
-/* Takes in where the points are now. */
-void tree_update(Tree *tree, const Point *points);
+/* Takes in where the points are now, and deals them into leaves anew once those have spread. */
+bool tree_update(Tree *tree, const Point *points, Progress *progress, Error *error);
 
 /* The push on a leaf's points from all the points, themselves included. */
 Repulsion tree_repel(const Tree *tree, size_t leaf);

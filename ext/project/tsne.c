@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-enum { ITERATIONS = 750, EARLY_ITERATIONS = 200, SORT_EVERY = 8 };
+enum { ITERATIONS = 750, EARLY_ITERATIONS = 200 };
 
 static const float EXAGGERATION = 12, MOMENTUM = 0.8F, START_SPREAD = 1e-4F, LONGEST_STEP = 5;
 
@@ -96,9 +96,7 @@ static bool descend(Layout *layout, Projection options, Error *error) {
     }
     Work work = {layout->tree.leaves, 32, options.threads, find_forces, layout, options.progress};
     for (int i = 0; i < ITERATIONS; i++) {
-        if (i % SORT_EVERY == 0 && !tree_sort(&layout->tree, points, options.progress, error))
-            return false;
-        tree_update(&layout->tree, points);
+        if (!tree_update(&layout->tree, points, options.progress, error)) return false;
         double done = GRAPH_SHARE + (1 - GRAPH_SHARE) * i / ITERATIONS;
         if (!parallel_run(work, error) || !progress_advance(options.progress, done, error))
             return false;
