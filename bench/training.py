@@ -20,7 +20,16 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import datapath
 
 import datasets
-from harness import LIBRARY, ROOT, compare, connect, duration, median_seconds, print_table, stopwatch
+from harness import (
+    LIBRARY,
+    ROOT,
+    compare,
+    connect,
+    duration,
+    median_seconds,
+    print_table,
+    stopwatch,
+)
 
 THREADS = 2
 WORDNET = Path("/usr/share/wordnet")
@@ -53,13 +62,13 @@ class Corpus:
         return model
 
     def gensim(self, dim: int = 100, **options: int) -> KeyedVectors:
-        """Skip-gram; gensim's other defaults are vecsim's for a large corpus, where they cost time."""
+        """Skip-gram. The defaults that cost time equal vecsim's for a large corpus."""
         file = str(self.file)
         return Word2Vec(corpus_file=file, sg=1, workers=THREADS, vector_size=dim, **options).wv
 
     def fasttext(self) -> None:
-        """The same without subwords."""
-        options = f"-maxn 0 -bucket 0 -t 1e-3 -thread {THREADS} -verbose 0".split()
+        """One epoch of the same, without subwords."""
+        options = f"-epoch 1 -maxn 0 -bucket 0 -t 1e-3 -thread {THREADS} -verbose 0".split()
         files = ["-input", str(self.file), "-output", str(self.folder / "fasttext")]
         subprocess.run(["fasttext", "skipgram", *files, *options], check=True)
 
@@ -83,7 +92,8 @@ def synsets() -> list[tuple[list[str], str]]:
 def wikipedia() -> list[str]:
     """The paragraphs of the Wikipedia articles that come with gensim."""
     dump = datapath("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2")
-    pages = (filter_wiki(text) for _, text, _ in extract_pages(bz2.open(dump)))
+    with bz2.open(dump) as file:
+        pages = [filter_wiki(text) for _, text, _ in extract_pages(file)]
     return [line for page in pages for line in page.splitlines() if len(line) > 80]
 
 
@@ -129,8 +139,11 @@ def speed(dim: int) -> None:
 
 def fasttext() -> None:
     corpus = Corpus(gcide())
-    seconds = {"vecsim": median_of_three(corpus.vecsim), "fastText": stopwatch(corpus.fasttext)[0]}
-    compare("Training on gcide, 100 dimensions", seconds)
+    seconds = {
+        "vecsim": median_of_three(partial(corpus.vecsim, epochs=1)),
+        "fastText": stopwatch(corpus.fasttext)[0],
+    }
+    compare("One epoch on gcide, 100 dimensions", seconds)
 
 
 def shapes() -> None:
@@ -157,7 +170,8 @@ def quality() -> None:
     for name, text in (("gcide", gcide()), ("WordNet", glosses), ("Wikipedia", wikipedia())):
         corpus = Corpus(text)
         rows.append([name, "vecsim", *np.mean([score(corpus.vecsim()) for _ in range(3)], axis=0)])
-        rows.append([name, "gensim", *score(corpus.gensim())])
+        if name != "gcide":  # the other two show as much, in a fraction of the time
+            rows.append([name, "gensim", *score(corpus.gensim())])
     print_table("Default options; vecsim's mean of three runs", ["", "", *SCORES], rows)
 
 

@@ -37,8 +37,8 @@ INSERT INTO complements SELECT * FROM vec_words((
 
 CREATE VIEW advice AS
 SELECT product,
-       (SELECT product FROM substitutes WHERE product MATCH meals.product LIMIT 1) AS "instead",
-       (SELECT product FROM complements WHERE product MATCH meals.product LIMIT 1) AS "goes with"
+       (SELECT product FROM substitutes(meals.product) LIMIT 1) AS "instead",
+       (SELECT product FROM complements(meals.product) LIMIT 1) AS "goes with"
 FROM meals;
 
 SELECT * FROM advice;

@@ -144,8 +144,8 @@ static void choose_sizes(Run *run) {
     const TrainSettings *settings = run->schedule.settings;
     uint64_t length = run->schedule.corpus->length;
     size_t context = settings->window ? (size_t)settings->window + 1 : ROW_CONTEXT;
-    double products =
-        (double)context * (settings->negative + 1) * (double)run->schedule.weights->stride;
+    uint64_t products =
+        (uint64_t)context * (size_t)(settings->negative + 1) * run->schedule.weights->stride;
     size_t tokens = (size_t)MAX(GRAIN_PRODUCTS / products, 1);
     run->piece_length = (int)MIN(length / PIECES_WANTED + 1, MIN(tokens, LONGEST_PIECE));
     run->grain = tokens / (size_t)run->piece_length;
