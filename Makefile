@@ -22,7 +22,7 @@ CFLAGS  ?= -O3 -g
 PREFIX  ?= /usr/local
 CACHE   := $(or $(VECSIM_CACHE),$(HOME)/.cache/vecsim)
 
-WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wvla
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wvla -Wno-enum-float-conversion
 COMPILE  := -std=c11 -D_GNU_SOURCE -Iext -I$(BUILD)/ext -fPIC -fvisibility=hidden -fno-math-errno -pthread $(WARNINGS)
 
 # Each file of loops is compiled once for each instruction set of the target.

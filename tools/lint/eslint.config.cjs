@@ -8,5 +8,5 @@ module.exports = [
     languageOptions: { globals: globals.node },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["ext/**", "test/**"], languageOptions: { globals: globals.browser, sourceType: "script" } },
+  { files: ["ext/**/*.js", "test/**/*.js"], languageOptions: { globals: globals.browser, sourceType: "script" } },
 ];
