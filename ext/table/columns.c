@@ -11,7 +11,7 @@ static bool is_plain(const Declaration *declaration, int column) {
 
 static void append_definition(sqlite3_str *sql, const Column *column) {
     sqlite3_str_appendf(sql, ", \"%w\" %s", column->name, column->type);
-    if (sqlite3_stricmp(column->collation, "BINARY"))
+    if (!is_binary(column->collation))
         sqlite3_str_appendf(sql, " COLLATE \"%w\"", column->collation);
     if (column->not_null) sqlite3_str_appendall(sql, " NOT NULL");
     if (column->unique) sqlite3_str_appendall(sql, " UNIQUE");

@@ -1,6 +1,8 @@
 #include "table/condition.h"
 
 #include "search/rowset.h"
+#include "table/columns.h"
+#include "table/joinindex.h"
 
 #include <string.h>
 
@@ -13,79 +15,151 @@ static bool read_values(Parameter *parameter, sqlite3_value *argument, Error *er
     return host_ok(NULL, code, error);
 }
 
+static bool is_number(Value value) {
+    return value.type == SQLITE_INTEGER || value.type == SQLITE_FLOAT;
+}
+
 static bool has_number(const ValueList *values) {
-    for (size_t i = 0; i < values_count(values); i++) {
-        int type = values_get(values, i).type;
-        if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) return true;
-    }
+    for (size_t i = 0; i < values_count(values); i++)
+        if (is_number(values_get(values, i))) return true;
     return false;
+}
+
+typedef struct {
+    Condition *condition;
+    Table *table;
+    bool has_k;
+    sqlite3_str *sql;
+    JoinKey join;
+    bool join_is_indexed;
+} Builder;
+
+/* The value of any other expression cannot be told from one that a join gives. */
+static bool is_constant(const Term *term, sqlite3_value *argument) {
+    return term->literal || sqlite3_value_frombind(argument);
+}
+
+/* In a collation other than its own or BINARY, a column is no key. */
+static bool is_pick(const Table *table, const Plan *plan, const Term *term,
+                    sqlite3_value *argument) {
+    return plan->has_k && term->role == ROLE_FILTER && term->op == SQLITE_INDEX_CONSTRAINT_EQ &&
+           !term->list && declaration_column(&table->declaration, term->column)->unique &&
+           (term->indexed || is_binary(term->collation)) && !is_constant(term, argument);
 }
 
 /* How a number compares with stored text depends on the affinity of the expression that gave the
  * number, which a virtual table is not told. Every reading is then allowed, for SQLite to choose.
- */
-static void append_any_affinity(sqlite3_str *sql, const Term *term, const char *name, int number) {
-    if (term->list) {
-        sqlite3_str_appendf(sql, " OR typeof(t.\"%w\") = 'text'", name);
-        return;
-    }
-    const char *op = plan_operator(term->op);
-    sqlite3_str_appendf(sql, " OR +t.\"%w\" COLLATE \"%w\" %s ?%d", name, term->collation, op,
-                        number);
-    sqlite3_str_appendf(sql, " OR t.\"%w\" %s CAST(?%d AS NUMERIC)", name, op, number);
+ * The plain one must do where `k` counts rows, and for `text = 7`, which has to use the index. */
+static bool is_ambiguous(const Builder *builder, const Column *column, const Term *term,
+                         sqlite3_value *argument, const ValueList *values) {
+    if (builder->has_k || column->affinity == AFFINITY_NUMERIC || !has_number(values)) return false;
+    return !(column->affinity == AFFINITY_TEXT && term->indexed && term_is_equality(term) &&
+             is_constant(term, argument) && sqlite3_value_type(argument) == SQLITE_INTEGER);
 }
 
+/* Stored numbers come before all text, so an index still passes them over. */
+static void append_other_readings(sqlite3_str *sql, const Term *term, const char *name,
+                                  int number) {
+    sqlite3_str_appendf(sql, " OR t.\"%w\" >= ''", name);
+    if (term->list) return;
+    const char *op = term_operator(term);
+    sqlite3_str_appendf(sql, " AND (+t.\"%w\" %s ?%d OR t.\"%w\" %s CAST(?%d AS NUMERIC))", name,
+                        op, number, name, op, number);
+}
+
+/* A needless COLLATE would keep later versions of SQLite from using an index under an OR. */
 static void append_comparison(sqlite3_str *sql, const Term *term, const char *name, int number) {
     sqlite3_str_appendf(sql, "t.\"%w\"", name);
-    if (term->column != ROWID) sqlite3_str_appendf(sql, " COLLATE \"%w\"", term->collation);
+    if (!term->indexed) sqlite3_str_appendf(sql, " COLLATE \"%w\"", term->collation);
     if (term->list)
         sqlite3_str_appendf(sql, " IN " VALUES_SQL, number);
     else
-        sqlite3_str_appendf(sql, " %s ?%d", plan_operator(term->op), number);
+        sqlite3_str_appendf(sql, " %s ?%d", term_operator(term), number);
 }
 
-static bool takes_value(const Term *term) {
-    return term->op != SQLITE_INDEX_CONSTRAINT_ISNULL &&
-           term->op != SQLITE_INDEX_CONSTRAINT_ISNOTNULL;
+static Parameter *add_parameter(Condition *condition, const Term *term) {
+    Parameter *parameter = &condition->parameters[condition->count++];
+    *parameter = (Parameter){.term = *term};
+    return parameter;
 }
 
-static void append_term(Condition *condition, sqlite3_str *sql, const Column *column,
-                        const Term *term, sqlite3_value *argument, bool exact, Error *error) {
-    sqlite3_str_appendall(sql, sqlite3_str_length(sql) ? " AND (" : "(");
-    if (takes_value(term)) {
-        Parameter *parameter = &condition->parameters[condition->count++];
-        parameter->term = *term;
-        read_values(parameter, argument, error);
-        append_comparison(sql, term, column->name, condition->count);
-        parameter->any_affinity = !exact && !column->numeric && has_number(&parameter->values);
-        if (parameter->any_affinity) append_any_affinity(sql, term, column->name, condition->count);
-    } else {
-        sqlite3_str_appendf(sql, "t.\"%w\" %s", column->name, plan_operator(term->op));
+static void append_valued(Builder *builder, const Column *column, const Term *term,
+                          sqlite3_value *argument, Error *error) {
+    Parameter *parameter = add_parameter(builder->condition, term);
+    int number = builder->condition->count;
+    if (!read_values(parameter, argument, error)) return;
+    append_comparison(builder->sql, term, column->name, number);
+    parameter->any_affinity = is_ambiguous(builder, column, term, argument, &parameter->values);
+    if (parameter->any_affinity) append_other_readings(builder->sql, term, column->name, number);
+    if (!term_is_equality(term) || term->list || is_constant(term, argument)) return;
+    if (term->indexed && !parameter->any_affinity)
+        builder->join_is_indexed = true;
+    else
+        join_key_add(&builder->join, builder->table, term, argument, error);
+}
+
+static void append_term(Builder *builder, const Term *term, sqlite3_value *argument, Error *error) {
+    const Column *column = declaration_column(&builder->table->declaration, term->column);
+    bool first = sqlite3_str_length(builder->sql) == 0;
+    builder->condition->rowids_only =
+        first && term->column == ROWID && term->op == SQLITE_INDEX_CONSTRAINT_EQ;
+    sqlite3_str_appendall(builder->sql, first ? "(" : " AND (");
+    if (term_is_null_test(term))
+        sqlite3_str_appendf(builder->sql, "t.\"%w\" %s", column->name, term_operator(term));
+    else
+        append_valued(builder, column, term, argument, error);
+    sqlite3_str_appendall(builder->sql, ")");
+}
+
+/* The plus keeps SQLite from preferring an index for the rest of the condition. */
+static bool narrow_to_join(Condition *condition, Table *table, JoinKey key, Error *error) {
+    Term among = {ROLE_FILTER, ROWID, SQLITE_INDEX_CONSTRAINT_EQ, .list = true, .indexed = true};
+    Parameter *candidates = add_parameter(condition, &among);
+    if (!join_index_find(table, key, &candidates->values, error)) {
+        values_free(&candidates->values);
+        condition->count--;
+        return !failed(error);
     }
-    sqlite3_str_appendall(sql, ")");
+    condition->narrowed = true;
+    condition->sql =
+        sqlite3_mprintf("+(%z) AND rowid IN " VALUES_SQL, condition->sql, condition->count);
+    return condition->sql || fail_memory(error);
 }
 
-bool condition_read(Condition *condition, const Table *table, const Plan *plan,
-                    sqlite3_value **arguments, Error *error) {
+bool condition_read(Condition *condition, Table *table, const Plan *plan, sqlite3_value **arguments,
+                    Error *error) {
     *condition = (Condition){0};
-    sqlite3_str *sql = NULL;
+    Builder builder = {condition, table, .has_k = plan->has_k};
     for (int i = 0; i < plan->count && !failed(error); i++) {
         const Term *term = &plan->terms[i];
-        if (term->role != ROLE_FILTER) continue;
-        const Column *column = declaration_column(&table->declaration, term->column);
-        bool constant = term->literal || sqlite3_value_frombind(arguments[i]);
-        bool equals = term->op == SQLITE_INDEX_CONSTRAINT_EQ;
-        /* A join on the key picks among the k nearest; it does not ask for the nearest of one. */
-        if (plan->has_k && column->unique && equals && !term->list && !constant) continue;
-        condition->rowids_only = !sql && term->column == ROWID && equals;
-        if (!sql) {
-            condition->parameters = allocate((size_t)plan->count, sizeof(Parameter), error);
+        if (term->role != ROLE_FILTER || is_pick(table, plan, term, arguments[i])) continue;
+        if (!builder.sql) {
+            condition->parameters = allocate((size_t)plan->count + 1, sizeof(Parameter), error);
             if (!condition->parameters) return false;
-            sql = sqlite3_str_new(NULL);
+            builder.sql = sqlite3_str_new(NULL);
         }
-        append_term(condition, sql, column, term, arguments[i], constant || plan->has_k, error);
+        append_term(&builder, term, arguments[i], error);
     }
-    if (sql) condition->sql = host_finish_text(sql, error);
+    if (builder.sql) condition->sql = host_finish_text(builder.sql, error);
+    if (failed(error)) return false;
+    return !builder.join.columns || builder.join_is_indexed ||
+           narrow_to_join(condition, table, builder.join, error);
+}
+
+bool condition_pick(Pick *pick, Table *table, const Plan *plan, sqlite3_value **arguments,
+                    Error *error) {
+    *pick = (Pick){PICK_ANY, 0};
+    for (int i = 0; i < plan->count; i++) {
+        const Term *term = &plan->terms[i];
+        Value key;
+        if (!is_pick(table, plan, term, arguments[i]) || !term->indexed) continue;
+        if (!value_borrow(arguments[i], &key, error)) return false;
+        Affinity affinity = declaration_column(&table->declaration, term->column)->affinity;
+        if (is_number(key) && affinity != AFFINITY_NUMERIC) continue;
+        bool found = columns_find(table, term->column, key, &pick->rowid, error);
+        pick->kind = found ? PICK_ONE : PICK_NONE;
+        break;
+    }
     return !failed(error);
 }
 

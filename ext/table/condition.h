@@ -16,11 +16,22 @@ typedef struct {
     int count;
     Parameter *parameters;
     bool rowids_only; /* it is `rowid = ?` or `rowid IN (...)` and nothing more */
+    bool narrowed;    /* to the few rows that a join index gave */
 } Condition;
 
 /* It must be freed even if this fails. */
-bool condition_read(Condition *condition, const Table *table, const Plan *plan,
-                    sqlite3_value **arguments, Error *error);
+bool condition_read(Condition *condition, Table *table, const Plan *plan, sqlite3_value **arguments,
+                    Error *error);
+
+/* A search with `k` leaves a join on a key out of its condition: that picks among the k nearest,
+ * and does not ask for the nearest of one. This finds the row that it picks, where that is sure. */
+typedef struct {
+    enum { PICK_ANY, PICK_ONE, PICK_NONE } kind;
+    int64_t rowid;
+} Pick;
+
+bool condition_pick(Pick *pick, Table *table, const Plan *plan, sqlite3_value **arguments,
+                    Error *error);
 
 /* Binds parameters 1 to `count`, which refer to the condition until the statement is reset. */
 bool condition_bind(const Condition *condition, sqlite3_stmt *statement, Error *error);

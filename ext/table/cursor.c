@@ -2,6 +2,7 @@
 
 #include "sqlite/vector.h"
 #include "table/columns.h"
+#include "table/joinindex.h"
 #include "table/search.h"
 #include "table/vectors.h"
 
@@ -21,6 +22,8 @@ typedef struct {
     Condition condition; /* of a scan */
     Search *search;
     size_t rank; /* of the next hit */
+    Pick pick;
+    uint64_t changes; /* the connection's, when the search began */
 } Cursor;
 
 static int report(Cursor *cursor, const Error *error) {
@@ -32,7 +35,7 @@ int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out) {
     if (!cursor) return SQLITE_NOMEM;
     cursor->table = (Table *)table;
     cursor->table->cursors++;
-    cursor->table->planned_search = 0;
+    plan_forget(cursor->table);
     *out = &cursor->base;
     return SQLITE_OK;
 }
@@ -62,6 +65,7 @@ int cursor_close(sqlite3_vtab_cursor *base) {
     if (--table->cursors == 0) {
         search_free(table->parked);
         table->parked = NULL;
+        join_indexes_free(table);
     }
     free(cursor);
     return SQLITE_OK;
@@ -78,7 +82,9 @@ static bool start_search(Cursor *cursor, sqlite3_value **arguments, Error *error
     Condition condition = {0};
     if (cursor->search && state_read(table, &state, error) &&
         query_read(&query, table, cursor->plan, arguments, error) &&
-        condition_read(&condition, table, cursor->plan, arguments, error)) {
+        condition_read(&condition, table, cursor->plan, arguments, error) &&
+        condition_pick(&cursor->pick, table, cursor->plan, arguments, error)) {
+        cursor->changes = table->connection->changes;
         search_begin(cursor->search, &state, query, condition);
         return true;
     }
@@ -91,9 +97,6 @@ static bool start_scan(Cursor *cursor, sqlite3_value **arguments, Error *error) 
     Table *table = cursor->table;
     const Plan *plan = cursor->plan;
     State state;
-    if (plan->lacks_query)
-        return fail(error, ERROR_INPUT,
-                    "distance, similarity, k and recall need a query: add a MATCH, joined by AND");
     if (!cursor->version_checked && !state_read(table, &state, error)) return false;
     cursor->version_checked = true;
     if (!condition_read(&cursor->condition, table, plan, arguments, error)) return false;
@@ -116,8 +119,27 @@ int cursor_filter(sqlite3_vtab_cursor *base, int number, const char *plan, int c
     error_clear(&error);
     end_pass(cursor);
     cursor->plan = (const Plan *)(const void *)plan;
-    bool started = (cursor->plan->search ? start_search : start_scan)(cursor, arguments, &error);
+    if (cursor->plan->refusal) error_set(&error, ERROR_INPUT, "%s", cursor->plan->refusal);
+    bool started = !failed(&error) &&
+                   (cursor->plan->search ? start_search : start_scan)(cursor, arguments, &error);
     return started ? cursor_next(base) : report(cursor, &error);
+}
+
+/* A row may have been deleted since it was ranked. */
+static bool is_wanted(Cursor *cursor, Error *error) {
+    if (cursor->pick.kind == PICK_ONE && cursor->hit.rowid != cursor->pick.rowid) return false;
+    return cursor->changes == cursor->table->connection->changes ||
+           vectors_read(cursor->table, cursor->hit.rowid, error);
+}
+
+static bool next_hit(Cursor *cursor, Error *error) {
+    while (cursor->pick.kind != PICK_NONE && !failed(error) &&
+           search_hit(cursor->search, cursor->rank++, &cursor->hit, error)) {
+        if (!is_wanted(cursor, error)) continue;
+        if (cursor->pick.kind == PICK_ONE) cursor->pick.kind = PICK_NONE;
+        return true;
+    }
+    return false;
 }
 
 int cursor_next(sqlite3_vtab_cursor *base) {
@@ -125,7 +147,7 @@ int cursor_next(sqlite3_vtab_cursor *base) {
     Error error;
     error_clear(&error);
     if (cursor->plan->search) {
-        cursor->has_row = search_hit(cursor->search, cursor->rank++, &cursor->hit, &error);
+        cursor->has_row = next_hit(cursor, &error);
         cursor->fetched = COLUMNS_STALE;
     } else {
         cursor->has_row = host_step(cursor->columns, &error);

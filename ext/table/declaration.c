@@ -123,7 +123,8 @@ static void copy_type(Lexer *lexer, sqlite3_str *type) {
         sqlite3_str_appendf(type, "%s%.*s", sqlite3_str_length(type) ? " " : "", lexer->length,
                             lexer->text);
         lexer_advance(lexer);
-    } while (IS_ANY(lexer, "precision", "varying", "character", "big", "int", "integer"));
+    } while (
+        IS_ANY(lexer, "precision", "varying", "character", "big", "int", "integer", "unsigned"));
     if (!lexer_is(lexer, "(")) return;
     size_t length = 1 + strspn(lexer->text + 1, "0123456789, ");
     if (lexer->text[length] != ')') return;
@@ -136,6 +137,13 @@ static bool type_has(const char *type, const char *pattern) {
     return sqlite3_strlike(pattern, type, 0) == 0;
 }
 
+static Affinity affinity_of(const char *type) {
+    if (type_has(type, "%INT%")) return AFFINITY_NUMERIC;
+    if (type_has(type, "%CHAR%") || type_has(type, "%CLOB%") || type_has(type, "%TEXT%"))
+        return AFFINITY_TEXT;
+    return !*type || type_has(type, "%BLOB%") ? AFFINITY_BLOB : AFFINITY_NUMERIC;
+}
+
 static bool parse_type(Parser *parser, Column *column) {
     Lexer *lexer = &parser->lexer, first = *lexer;
     sqlite3_str *text = sqlite3_str_new(NULL);
@@ -145,9 +153,7 @@ static bool parse_type(Parser *parser, Column *column) {
     column->type = sqlite3_str_errcode(text) ? NULL : sqlite3_mprintf("%s", type ? type : "");
     sqlite3_free(sqlite3_str_finish(text));
     if (!(type = column->type)) return fail_memory(parser->error);
-    column->numeric = type_has(type, "%INT%") ||
-                      (*type && !type_has(type, "%CHAR%") && !type_has(type, "%CLOB%") &&
-                       !type_has(type, "%TEXT%") && !type_has(type, "%BLOB%"));
+    column->affinity = affinity_of(type);
     return !is_vector || parse_vector_type(parser, &first);
 }
 
@@ -203,7 +209,7 @@ int declaration_find(const Declaration *declaration, const char *name) {
 }
 
 const Column *declaration_column(const Declaration *declaration, int column) {
-    static const Column rowid = {"rowid", "INTEGER", "BINARY", .numeric = true, .unique = true};
+    static const Column rowid = {"rowid", "INTEGER", "BINARY", AFFINITY_NUMERIC, .unique = true};
     return column == ROWID ? &rowid : &declaration->columns[column];
 }
 

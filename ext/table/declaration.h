@@ -9,9 +9,12 @@ enum { MAX_COLUMNS = 1000, ROWID = -1 };
 /* These follow the declared columns. The first is named after the table, and takes its argument. */
 enum { HIDDEN_SELF, HIDDEN_K, HIDDEN_RECALL, HIDDEN_DISTANCE, HIDDEN_SIMILARITY, HIDDEN_COUNT };
 
+/* As it bears on comparisons, where INTEGER and REAL are NUMERIC too. */
+typedef enum { AFFINITY_BLOB, AFFINITY_TEXT, AFFINITY_NUMERIC } Affinity;
+
 typedef struct {
     char *name, *type, *collation; /* the type may be empty */
-    bool numeric;                  /* by SQLite's rules of affinity */
+    Affinity affinity;
     bool not_null, unique, indexed;
 } Column;
 
@@ -44,6 +47,15 @@ int declaration_find(const Declaration *declaration, const char *name);
 
 /* A declared column, or the rowid as if it were one. */
 const Column *declaration_column(const Declaration *declaration, int column);
+
+static inline bool is_binary(const char *collation) {
+    return sqlite3_stricmp(collation, "BINARY") == 0;
+}
+
+/* ROWID in place of the INTEGER PRIMARY KEY. */
+static inline int declaration_plain_column(const Declaration *declaration, int column) {
+    return column == declaration->rowid_alias ? ROWID : column;
+}
 
 /* Reads "recall=0.95", as the option and the command spell it. */
 bool parse_recall_option(const char *text, double *recall, Error *error);

@@ -54,12 +54,13 @@ static bool create_shadows(Table *table, Error *error) {
     return ok;
 }
 
-static int open_table(sqlite3 *db, bool create, int count, const char *const *arguments,
-                      sqlite3_vtab **out, char **message) {
+static int open_table(sqlite3 *db, Connection *connection, bool create, int count,
+                      const char *const *arguments, sqlite3_vtab **out, char **message) {
     Error error = {0};
     Table *table = allocate(1, sizeof *table, &error);
     if (table) {
         table->db = db;
+        table->connection = connection;
         if (declare(table, count, arguments, &error) && (!create || create_shadows(table, &error)))
             *out = &table->base;
         else
@@ -68,16 +69,14 @@ static int open_table(sqlite3 *db, bool create, int count, const char *const *ar
     return host_fail_method(message, "vecsim", &error);
 }
 
-static int on_create(sqlite3 *db, void *unused, int count, const char *const *arguments,
+static int on_create(sqlite3 *db, void *connection, int count, const char *const *arguments,
                      sqlite3_vtab **out, char **message) {
-    (void)unused;
-    return open_table(db, true, count, arguments, out, message);
+    return open_table(db, connection, true, count, arguments, out, message);
 }
 
-static int on_connect(sqlite3 *db, void *unused, int count, const char *const *arguments,
+static int on_connect(sqlite3 *db, void *connection, int count, const char *const *arguments,
                       sqlite3_vtab **out, char **message) {
-    (void)unused;
-    return open_table(db, false, count, arguments, out, message);
+    return open_table(db, connection, false, count, arguments, out, message);
 }
 
 static int on_destroy(sqlite3_vtab *base) {
@@ -127,12 +126,29 @@ static int on_begin(sqlite3_vtab *base) {
     return SQLITE_OK;
 }
 
+static int on_rollback(sqlite3_vtab *base) {
+    ((Table *)base)->connection->changes++;
+    return SQLITE_OK;
+}
+
+static int on_rollback_to(sqlite3_vtab *base, int savepoint) {
+    (void)savepoint;
+    return on_rollback(base);
+}
+
+/* Without this method, SQLite would not call the one above. */
+static int on_savepoint(sqlite3_vtab *base, int savepoint) {
+    (void)base, (void)savepoint;
+    return SQLITE_OK;
+}
+
 static int on_update(sqlite3_vtab *base, int count, sqlite3_value **arguments,
                      sqlite3_int64 *rowid) {
     Table *table = (Table *)base;
     Error error;
     error_clear(&error);
     int64_t last_rowid = sqlite3_last_insert_rowid(table->db), written = last_rowid;
+    table->connection->changes++;
     write_row(table, count, arguments, &written, &error);
     sqlite3_set_last_insert_rowid(table->db, last_rowid);
     *rowid = written;
@@ -147,11 +163,7 @@ static int on_best_index(sqlite3_vtab *table, sqlite3_index_info *info) {
 
 static void refuse_match(sqlite3_context *context, int count, sqlite3_value **arguments) {
     (void)count, (void)arguments;
-    sqlite3_result_error(
-        context,
-        "vecsim cannot answer this MATCH: a search has one, on the vector or key "
-        "column, joined to the other conditions by AND (in a LEFT JOIN, in its ON)",
-        -1);
+    sqlite3_result_error(context, "vecsim cannot answer this MATCH: " MATCH_ADVICE, -1);
 }
 
 static int on_find_function(sqlite3_vtab *table, int count, const char *name,
@@ -204,6 +216,9 @@ static const struct {
             .xUpdate = on_update,
             .xBegin = on_begin,
             .xSync = on_sync,
+            .xRollback = on_rollback,
+            .xSavepoint = on_savepoint,
+            .xRollbackTo = on_rollback_to,
             .xFindFunction = on_find_function,
             .xRename = on_rename,
             .xShadowName = is_shadow,
@@ -218,5 +233,8 @@ static const struct {
 
 int module_register(sqlite3 *db) {
     int code = rows_register(db, &VECSIM_VALUES);
-    return code == SQLITE_OK ? sqlite3_create_module(db, "vecsim", &MODULE.methods, NULL) : code;
+    if (code != SQLITE_OK) return code;
+    Connection *connection = calloc(1, sizeof *connection);
+    return connection ? sqlite3_create_module_v2(db, "vecsim", &MODULE.methods, connection, free)
+                      : SQLITE_NOMEM;
 }

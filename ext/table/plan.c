@@ -5,17 +5,16 @@
 #include "table/state.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* A search is priced far above any scan. That puts it in the outer loop of a join, where it runs
  * once and keeps its order, and rules out splitting `v MATCH q OR ...` into a search and a look-up.
  * It promises few rows, but enough for SQLite to index the tables that are joined to it. */
 static const double SEARCH_COST = 1e9, SEARCH_ROWS = 100, TABLE_ROWS = 1e6, COST_PER_ROW = 10;
 
-enum {
-    MAX_TERMS = 64,
-    LISTS_KNOWN = 32, /* past so many constraints, sqlite3_vtab_in cannot tell an IN from an = */
-};
+/* Factors on a price. SQLite keeps only its logarithm, to about 7%. */
+static const double DEARER = 1.15, CHEAPER = 0.8, PRICED_OUT = 1e40;
+
+static const char NO_QUERY[] = "distance, similarity, k and recall need a query: " MATCH_ADVICE;
 
 typedef struct {
     Table *table;
@@ -23,104 +22,56 @@ typedef struct {
     Plan *plan;
 } Planner;
 
-const char *plan_operator(int op) {
-    switch (op) {
-    case SQLITE_INDEX_CONSTRAINT_EQ: return "=";
-    case SQLITE_INDEX_CONSTRAINT_NE: return "<>";
-    case SQLITE_INDEX_CONSTRAINT_LT: return "<";
-    case SQLITE_INDEX_CONSTRAINT_LE: return "<=";
-    case SQLITE_INDEX_CONSTRAINT_GT: return ">";
-    case SQLITE_INDEX_CONSTRAINT_GE: return ">=";
-    case SQLITE_INDEX_CONSTRAINT_IS: return "IS";
-    case SQLITE_INDEX_CONSTRAINT_ISNOT: return "IS NOT";
-    case SQLITE_INDEX_CONSTRAINT_ISNULL: return "IS NULL";
-    case SQLITE_INDEX_CONSTRAINT_ISNOTNULL: return "IS NOT NULL";
-    case SQLITE_INDEX_CONSTRAINT_LIKE: return "LIKE";
-    case SQLITE_INDEX_CONSTRAINT_GLOB: return "GLOB";
-    default: return NULL;
-    }
-}
-
-static bool is_equality(int op) {
-    return op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS;
-}
-
-static bool is_range(int op) {
-    return op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE ||
-           op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
-}
-
-static int plain_column(const Declaration *declaration, int column) {
-    return column == declaration->rowid_alias ? ROWID : column;
-}
-
-/* The role that a constraint could have, or -1. */
-static int role_of(const Declaration *declaration,
-                   const struct sqlite3_index_constraint *constraint) {
-    int column = plain_column(declaration, constraint->iColumn), op = constraint->op;
-    bool equals = op == SQLITE_INDEX_CONSTRAINT_EQ, matches = op == SQLITE_INDEX_CONSTRAINT_MATCH;
-    if (!matches && !plan_operator(op)) return -1;
-    switch (column - declaration->count) {
-    case HIDDEN_SELF: return equals || matches ? ROLE_EXPRESSION : -1;
-    case HIDDEN_K: return equals ? ROLE_K : -1;
-    case HIDDEN_RECALL: return equals ? ROLE_RECALL : -1;
-    case HIDDEN_DISTANCE: return is_range(op) ? ROLE_DISTANCE : -1;
-    case HIDDEN_SIMILARITY: return is_range(op) ? ROLE_SIMILARITY : -1;
-    default: break;
-    }
-    if (column == declaration->vector) return matches ? ROLE_VECTOR : -1;
-    if (matches) return column == ROWID || column == declaration->key ? ROLE_KEY : -1;
-    return ROLE_FILTER;
-}
-
-/* SQLite reports BINARY for every <> and IS NOT. That passes every row that another collation
- * would, and SQLite's own check does the rest; but `k` counts rows, so it needs the column's own.
- */
-static const char *collation_of(const Planner *planner, int at, const Term *term) {
-    bool unequal =
-        term->op == SQLITE_INDEX_CONSTRAINT_NE || term->op == SQLITE_INDEX_CONSTRAINT_ISNOT;
-    if (unequal && planner->plan->has_k)
-        return declaration_column(&planner->table->declaration, term->column)->collation;
-    return sqlite3_vtab_collation(planner->info, at);
-}
-
-static bool describe_filter(const Planner *planner, int at, Term *term) {
-    const char *collation = collation_of(planner, at, term);
-    if (strlen(collation) >= sizeof term->collation) return false;
-    if (term->op == SQLITE_INDEX_CONSTRAINT_EQ && at >= LISTS_KNOWN) return false;
-    snprintf(term->collation, sizeof term->collation, "%s", collation);
-    sqlite3_value *value;
-    term->literal = sqlite3_vtab_rhs_value(planner->info, at, &value) == SQLITE_OK;
-    term->list = at < LISTS_KNOWN && sqlite3_vtab_in(planner->info, at, 1);
-    return true;
+static Term term_at(const Planner *planner, int at) {
+    return term_of(&planner->table->declaration, &planner->info->aConstraint[at]);
 }
 
 /* SQLite checks comparisons again, so the table has only to keep every row that passes them. */
-static void take(Planner *planner, int at, Role role) {
-    const struct sqlite3_index_constraint *constraint = &planner->info->aConstraint[at];
+static void take(Planner *planner, int at, Term term) {
     Plan *plan = planner->plan;
-    Term term = {role, plain_column(&planner->table->declaration, constraint->iColumn),
-                 .op = constraint->op};
-    if (plan->count == MAX_TERMS || (role == ROLE_FILTER && !describe_filter(planner, at, &term)))
-        return;
     plan->terms[plan->count++] = term;
     planner->info->aConstraintUsage[at].argvIndex = plan->count;
-    planner->info->aConstraintUsage[at].omit = role <= ROLE_RECALL;
+    planner->info->aConstraintUsage[at].omit = term.role <= ROLE_RECALL;
+    if (term.list) sqlite3_vtab_in(planner->info, at, true);
 }
 
 typedef enum { ABSENT, UNUSABLE, TAKEN } Outcome;
 
-/* Takes usable constraints with a role in [first, last]: all of them, or only one. */
-static Outcome take_roles(Planner *planner, Role first, Role last, bool all) {
+/* Takes the first usable constraint with a role in [first, last]. */
+static Outcome take_one(Planner *planner, Role first, Role last) {
     Outcome outcome = ABSENT;
-    for (int at = 0; at < planner->info->nConstraint && (all || outcome != TAKEN); at++) {
-        const struct sqlite3_index_constraint *constraint = &planner->info->aConstraint[at];
-        int role = role_of(&planner->table->declaration, constraint);
-        if (role < (int)first || role > (int)last) continue;
-        if (constraint->usable) take(planner, at, (Role)role);
-        outcome = MAX(outcome, constraint->usable ? TAKEN : UNUSABLE);
+    for (int at = 0; at < planner->info->nConstraint && outcome != TAKEN; at++) {
+        Term term = term_at(planner, at);
+        if (term.role < first || term.role > last) continue;
+        outcome = planner->info->aConstraint[at].usable ? TAKEN : UNUSABLE;
+        if (outcome == TAKEN) take(planner, at, term);
     }
     return outcome;
+}
+
+static const char *refusal_of(const Plan *plan, const Term *term, const Declaration *declaration) {
+    if (!plan->search && term->column > declaration->count + HIDDEN_SELF) return NO_QUERY;
+    if (term->role == ROLE_MISTAKEN) return "k and recall are set with =, as in: AND k = 10";
+    if (term->role != ROLE_AFTER_CUT || !plan->has_k) return NULL;
+    if (term->column == declaration->vector || term->column >= declaration->count)
+        return "k cannot count the rows that pass a comparison with the vector, or <> or IN on a "
+               "distance: use LIMIT instead, or a bound such as distance > 0";
+    return "k cannot count the rows that pass an = or IN after the first 32 conditions, or one "
+           "whose collation has a name of over 63 bytes: use LIMIT instead";
+}
+
+static void take_comparisons(Planner *planner) {
+    const Declaration *declaration = &planner->table->declaration;
+    Plan *plan = planner->plan;
+    for (int at = 0; at < planner->info->nConstraint; at++) {
+        Term term = term_at(planner, at);
+        if (term.role < ROLE_K || !planner->info->aConstraint[at].usable) continue;
+        bool comparison = term.role >= ROLE_DISTANCE && term.role <= ROLE_FILTER;
+        if (comparison) term_describe(&term, declaration, planner->info, at, plan->has_k);
+        if (!plan->refusal) plan->refusal = refusal_of(plan, &term, declaration);
+        if (comparison && term.role != ROLE_AFTER_CUT && (plan->search || term.role == ROLE_FILTER))
+            take(planner, at, term);
+    }
 }
 
 /* Searches */
@@ -130,7 +81,8 @@ static void order_search(Planner *planner) {
     const struct sqlite3_index_orderby *order = planner->info->aOrderBy;
     int count = planner->info->nOrderBy;
     if (count == 0) return;
-    if (count > 1 && (plain_column(declaration, order[1].iColumn) != ROWID || order[1].desc))
+    if (count > 1 &&
+        (declaration_plain_column(declaration, order[1].iColumn) != ROWID || order[1].desc))
         return;
     int hidden = order[0].iColumn - declaration->count;
     /* Cosines that differ can have one distance. The cut at `k` goes by distance, then by rowid. */
@@ -158,35 +110,52 @@ static bool will_approximate(const Planner *planner) {
     return state.recall < 1;
 }
 
-/* Each single equality raises the price. Of the plans that SQLite asks about, it then prefers the
- * one that takes none from a join, or from a list that it would feed in one search at a time. */
-static const char *plan_search(Planner *planner) {
-    Plan *plan = planner->plan;
-    take_roles(planner, ROLE_DISTANCE, ROLE_FILTER, true);
-    order_search(planner);
-    double cost = SEARCH_COST;
-    for (int i = 0, raised = 0; i < plan->count && raised < 6; i++) {
-        if (plan->terms[i].role != ROLE_FILTER || plan->terms[i].list ||
-            plan->terms[i].op != SQLITE_INDEX_CONSTRAINT_EQ)
-            continue;
-        cost *= 1.15;
-        raised++;
+/* Of two searches that are joined, one must be inside the other, and there it had better look up
+ * each outer row than go through all of its own. The later one does. A row-value IN, which SQLite
+ * would feed in out of order, looks like such a join except that it has several equalities. */
+static bool joins_earlier_search(const Planner *planner) {
+    const Plan *plan = planner->plan;
+    int equalities = 0;
+    for (int at = 0; at < planner->info->nConstraint; at++)
+        if (!planner->info->aConstraint[at].usable) return false;
+    for (const Term *term = plan->terms; term < plan->terms + plan->count; term++) {
+        if (term->role < ROLE_DISTANCE || !term_is_equality(term) || !term_may_vary(term)) continue;
+        if (term->role != ROLE_FILTER) return false;
+        if (plan->has_k && !declaration_column(&planner->table->declaration, term->column)->unique)
+            return false;
+        equalities++;
     }
-    planner->info->estimatedCost = cost;
+    return equalities == 1 && planner->table->connection->planning_search;
+}
+
+/* Each comparison that may vary raises the price. Of the plans that SQLite asks about, it then
+ * prefers the one that takes none from a join, or from a list that it would feed in one search at a
+ * time. */
+static double search_cost(const Planner *planner) {
+    const Plan *plan = planner->plan;
+    if (joins_earlier_search(planner)) return SEARCH_COST * CHEAPER;
+    double cost = plan->refusal ? SEARCH_COST * DEARER : SEARCH_COST;
+    for (const Term *term = plan->terms; term < plan->terms + plan->count; term++)
+        if (term->role >= ROLE_DISTANCE && term_may_vary(term)) cost *= DEARER;
+    return cost;
+}
+
+static const char *plan_search(Planner *planner) {
+    Table *table = planner->table;
+    order_search(planner);
+    planner->info->estimatedCost = search_cost(planner);
     planner->info->estimatedRows = (sqlite3_int64)SEARCH_ROWS;
-    planner->table->planned_search = plan->used;
+    table->planning_search = table->connection->planning_search = true;
+    table->search_columns = planner->plan->used;
     return will_approximate(planner) ? "approximate search" : "exact search";
 }
 
 /* Everything else */
 
-/* The rows that the shadow table must visit for a term. */
-static double rows_visited(const Declaration *declaration, const Term *term) {
-    const Column *column = declaration_column(declaration, term->column);
-    bool indexed = (column->unique || column->indexed) &&
-                   (term->column == ROWID || !sqlite3_stricmp(term->collation, column->collation));
-    if (indexed && is_equality(term->op)) return (column->unique ? 1 : 10) * (term->list ? 25 : 1);
-    return indexed && is_range(term->op) ? TABLE_ROWS / 16 : TABLE_ROWS;
+/* The guesses that SQLite makes of an ordinary table. */
+static double rows_passing(const Declaration *declaration, const Term *term) {
+    if (!term_is_equality(term)) return term_is_range(term) ? TABLE_ROWS / 16 : TABLE_ROWS;
+    return (declaration_column(declaration, term->column)->unique ? 1 : 10) * (term->list ? 25 : 1);
 }
 
 static void order_scan(Planner *planner) {
@@ -198,7 +167,7 @@ static void order_scan(Planner *planner) {
     if (planner->info->nOrderBy != 1 || order->iColumn >= declaration->count ||
         order->iColumn == declaration->vector)
         return;
-    int column = plain_column(declaration, order->iColumn);
+    int column = declaration_plain_column(declaration, order->iColumn);
     const Column *declared = declaration_column(declaration, column);
     if (!declared->unique && !declared->indexed) return;
     plan->order_column = column;
@@ -206,46 +175,51 @@ static void order_scan(Planner *planner) {
     planner->info->orderByConsumed = true;
 }
 
-/* An UPDATE claims to use every column. */
+/* An UPDATE claims to use every column. Past 62, all columns share one bit. */
 static bool uses_search_columns(const Planner *planner) {
     int first = planner->table->declaration.count, used = 0;
     for (int i = 0; i < HIDDEN_COUNT; i++) used += column_is_used(planner->plan->used, first + i);
-    return first + HIDDEN_COUNT < 64 && used > 0 && used < HIDDEN_COUNT;
+    return first + HIDDEN_COUNT <= 64 && used > 0 && used < HIDDEN_COUNT;
 }
 
 static const char *plan_scan(Planner *planner) {
+    Table *table = planner->table;
     Plan *plan = planner->plan;
-    take_roles(planner, ROLE_FILTER, ROLE_FILTER, true);
     order_scan(planner);
-    plan->lacks_query = uses_search_columns(planner);
-    double visited = TABLE_ROWS;
-    for (int i = 0; i < plan->count; i++)
-        visited = MIN(visited, rows_visited(&planner->table->declaration, &plan->terms[i]));
-    planner->info->estimatedRows = (sqlite3_int64)MAX(visited / MAX(plan->count, 1), 1);
-    planner->info->estimatedCost = visited * COST_PER_ROW;
+    if (uses_search_columns(planner)) plan->refusal = NO_QUERY;
+    double visited = TABLE_ROWS, rows = TABLE_ROWS;
+    for (const Term *term = plan->terms; term < plan->terms + plan->count; term++) {
+        rows = MIN(rows, rows_passing(&table->declaration, term));
+        if (term->indexed) visited = MIN(visited, rows_passing(&table->declaration, term));
+    }
+    planner->info->estimatedRows = (sqlite3_int64)rows;
+    /* A condition spares something even without an index; in a join, it may get one of its own. */
+    planner->info->estimatedCost = visited * COST_PER_ROW * (plan->count ? CHEAPER : 1);
     /* For `v MATCH q AND (a OR b)`, SQLite 3.40 goes on to ask about `a` and `b` without the MATCH,
-     * and would rather run them. Only the columns used show that this is still that statement. */
-    if (plan->used && plan->used == planner->table->planned_search)
-        planner->info->estimatedCost += 2 * SEARCH_COST;
+     * and would rather run them. Only the columns used show that this is still that statement. If
+     * it is another after all, its plans keep their order among themselves. */
+    table->planning_search &= plan->used == table->search_columns;
+    if (table->planning_search) planner->info->estimatedCost *= PRICED_OUT;
     return visited < TABLE_ROWS ? "look-up" : "scan";
 }
 
 static int fill_plan(Planner *planner) {
     Plan *plan = planner->plan;
-    Outcome query = take_roles(planner, ROLE_VECTOR, ROLE_EXPRESSION, false);
-    Outcome k = query ? take_roles(planner, ROLE_K, ROLE_K, false) : ABSENT;
-    Outcome recall = query ? take_roles(planner, ROLE_RECALL, ROLE_RECALL, false) : ABSENT;
+    Outcome query = take_one(planner, ROLE_VECTOR, ROLE_EXPRESSION);
+    Outcome k = query ? take_one(planner, ROLE_K, ROLE_K) : ABSENT;
+    Outcome recall = query ? take_one(planner, ROLE_RECALL, ROLE_RECALL) : ABSENT;
     if (query == UNUSABLE || k == UNUSABLE || recall == UNUSABLE) return SQLITE_CONSTRAINT;
     plan->search = query == TAKEN;
     plan->has_k = k == TAKEN;
+    take_comparisons(planner);
     snprintf(plan->title, sizeof plan->title, "%s",
              (plan->search ? plan_search : plan_scan)(planner));
     return SQLITE_OK;
 }
 
 int plan_choose(Table *table, sqlite3_index_info *info) {
-    size_t terms = (size_t)MIN(info->nConstraint, MAX_TERMS);
-    Planner planner = {table, info, sqlite3_malloc64(sizeof(Plan) + terms * sizeof(Term))};
+    size_t size = sizeof(Plan) + (size_t)info->nConstraint * sizeof(Term);
+    Planner planner = {table, info, sqlite3_malloc64(size)};
     if (!planner.plan) return SQLITE_NOMEM;
     *planner.plan = (Plan){.used = info->colUsed};
     int code = fill_plan(&planner);

@@ -2,34 +2,14 @@
 #pragma once
 
 #include "table/table.h"
-
-typedef enum {
-    ROLE_VECTOR,     /* embedding MATCH ? */
-    ROLE_KEY,        /* id MATCH ? */
-    ROLE_EXPRESSION, /* t(?) */
-    ROLE_K,
-    ROLE_RECALL,
-    ROLE_DISTANCE, /* a comparison with it */
-    ROLE_SIMILARITY,
-    ROLE_FILTER, /* a condition on a declared column or the rowid */
-} Role;
-
-/* One argument of xFilter. */
-typedef struct {
-    Role role;
-    int column;
-    int op;       /* SQLITE_INDEX_CONSTRAINT_EQ and so on */
-    bool list;    /* an IN, handed over whole */
-    bool literal; /* its value was known when the statement was planned */
-    char collation[50];
-} Term;
+#include "table/term.h"
 
 /* SQLite keeps it as the idxStr, which is why it starts with the text for EXPLAIN QUERY PLAN. */
 typedef struct {
     char title[24];
+    const char *refusal; /* the error, should it run: SQLite also asks about plans that will not */
     bool search, has_k;
     bool by_similarity; /* ORDER BY similarity DESC */
-    bool lacks_query;   /* it uses a search's columns, but is no search */
     int order_column;   /* without a search */
     const char *order;  /* "ASC", "DESC", or NULL if any order will do */
     uint64_t used;      /* as SQLite's colUsed */
@@ -37,8 +17,16 @@ typedef struct {
     Term terms[];
 } Plan;
 
-/* The SQL for a Term's op, or NULL if a filter cannot have it. */
-const char *plan_operator(int op);
-
 /* Returns SQLITE_CONSTRAINT if the statement must be planned in another order. */
 int plan_choose(Table *table, sqlite3_index_info *info);
+
+/* Planning is over once a statement runs. */
+static inline void plan_forget(Table *table) {
+    table->planning_search = table->connection->planning_search = false;
+}
+
+/* How to write a MATCH, for the errors that come of not seeing one. */
+#define MATCH_ADVICE                                                                               \
+    "a search has one MATCH, on the vector or key column, joined to the other conditions by AND. " \
+    "On the right of a LEFT JOIN it goes in the ON; in a RIGHT or FULL JOIN, in a subquery with "  \
+    "a LIMIT"

@@ -125,9 +125,9 @@ static void narrow(Bounds *bounds, int op, sqlite3_value *value) {
         type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_double(value) : INFINITY;
     if (op == SQLITE_INDEX_CONSTRAINT_LT) limit = nextafter(limit, -INFINITY);
     if (op == SQLITE_INDEX_CONSTRAINT_GT) limit = nextafter(limit, INFINITY);
-    if (op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE)
+    if (op != SQLITE_INDEX_CONSTRAINT_GT && op != SQLITE_INDEX_CONSTRAINT_GE)
         bounds->upper = MIN(bounds->upper, limit);
-    else
+    if (op != SQLITE_INDEX_CONSTRAINT_LT && op != SQLITE_INDEX_CONSTRAINT_LE)
         bounds->lower = MAX(bounds->lower, limit);
 }
 

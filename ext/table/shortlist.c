@@ -21,10 +21,10 @@ static uint32_t mark_of(Value value) {
 /* Whether SQLite compares the value as it stands, and in a way that marks can follow. */
 static bool is_markable(const Column *column, const Parameter *parameter, Value value) {
     if (value.type == SQLITE_INTEGER || value.type == SQLITE_FLOAT)
-        return !parameter->any_affinity && (column->numeric || !*column->type);
-    return value.type == SQLITE_TEXT && !column->numeric &&
+        return !parameter->any_affinity && column->affinity != AFFINITY_TEXT;
+    return value.type == SQLITE_TEXT && column->affinity != AFFINITY_NUMERIC &&
            parameter->term.op == SQLITE_INDEX_CONSTRAINT_EQ &&
-           sqlite3_stricmp(parameter->term.collation, "BINARY") == 0;
+           is_binary(parameter->term.collation);
 }
 
 /* False if the comparison does not narrow the range. */
@@ -83,6 +83,7 @@ static const Sketch *find_sketch(Table *table, Snapshot *snapshot, int column, E
 
 bool shortlist_rows(Table *table, Snapshot *snapshot, const Condition *condition, Buffer *rowids,
                     Error *error) {
+    if (condition->narrowed) return false;
     for (int column = 0; column < MIN(table->declaration.count, MOST_SKETCHES); column++) {
         MarkRange range;
         if (!find_range(table, condition, column, &range)) continue;

@@ -8,9 +8,16 @@
 
 enum { IDLE_STATEMENTS = 24 };
 
+/* What the tables of one connection share. */
+typedef struct {
+    uint64_t changes;     /* writes and rollbacks so far, which an open cursor may have to heed */
+    bool planning_search; /* plan.c */
+} Connection;
+
 typedef struct {
     sqlite3_vtab base;
     sqlite3 *db;
+    Connection *connection;
     char *schema, *name;
     Declaration declaration;
 
@@ -28,8 +35,11 @@ typedef struct {
     size_t writes;
     bool upkeep_due;
 
-    /* plan.c: the columns of a search that is being planned, or 0. */
-    uint64_t planned_search;
+    /* plan.c: whether the statement being planned searches this table, using which columns. */
+    bool planning_search;
+    uint64_t search_columns;
+
+    Buffer join_indexes; /* joinindex.c; they last while a cursor is open */
 
     /* cursor.c */
     int cursors;
