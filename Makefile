@@ -115,7 +115,8 @@ demo:
 test:
 	@$(REQUIRE) tcl libsqlite3-tcl locales
 	@$(MAKE) $(QUIETLY) programs
-	@VECSIM_LIBRARY=$(LIBRARY) VECSIM_BUILD=$(BUILD) tclsh test/run.tcl $(TESTS)
+	@vec0=$$(tools/sqlite-vec.sh) || echo 'Without sqlite-vec, the tests of moving from it are skipped.'; \
+		VECSIM_SQLITE_VEC=$$vec0 VECSIM_LIBRARY=$(LIBRARY) VECSIM_BUILD=$(BUILD) tclsh test/run.tcl $(TESTS)
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 

@@ -94,8 +94,12 @@ int functions_register(sqlite3 *db, const Function *functions) {
     int code = SQLITE_OK;
     for (const Function *function = functions; function->name; function++) {
         int count = function->most == ANY_COUNT ? ANY_COUNT : function->least;
-        for (; code == SQLITE_OK && count <= function->most; count++)
+        for (; code == SQLITE_OK && count <= function->most; count++) {
             code = register_one(db, function, count);
+            /* From load_extension(), SQLite will not replace a function of the same name, such as
+             * sqlite-vec's or an earlier load's. That one stays. */
+            if (code == SQLITE_BUSY) code = SQLITE_OK;
+        }
     }
     return code;
 }

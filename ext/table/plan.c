@@ -11,8 +11,9 @@
  * It promises few rows, but enough for SQLite to index the tables that are joined to it. */
 static const double SEARCH_COST = 1e9, SEARCH_ROWS = 100, TABLE_ROWS = 1e6, COST_PER_ROW = 10;
 
-/* Factors on a price. SQLite keeps only its logarithm, to about 7%. */
-static const double DEARER = 1.15, CHEAPER = 0.8, PRICED_OUT = 1e40;
+/* Factors on a price, which SQLite keeps to about 7%. Two cheaper searches, one for each side of an
+ * OR, must still cost more than one. */
+static const double DEARER = 1.15, CHEAPER = 0.6, PRICED_OUT = 1e40;
 
 static const char NO_QUERY[] = "distance, similarity, k and recall need a query: " MATCH_ADVICE;
 
@@ -133,11 +134,10 @@ static bool joins_earlier_search(const Planner *planner) {
  * time. */
 static double search_cost(const Planner *planner) {
     const Plan *plan = planner->plan;
-    if (joins_earlier_search(planner)) return SEARCH_COST * CHEAPER;
     double cost = plan->refusal ? SEARCH_COST * DEARER : SEARCH_COST;
     for (const Term *term = plan->terms; term < plan->terms + plan->count; term++)
         if (term->role >= ROLE_DISTANCE && term_may_vary(term)) cost *= DEARER;
-    return cost;
+    return joins_earlier_search(planner) ? cost / DEARER * CHEAPER : cost;
 }
 
 static const char *plan_search(Planner *planner) {

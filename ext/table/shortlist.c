@@ -23,8 +23,7 @@ static bool is_markable(const Column *column, const Parameter *parameter, Value 
     if (value.type == SQLITE_INTEGER || value.type == SQLITE_FLOAT)
         return !parameter->any_affinity && column->affinity != AFFINITY_TEXT;
     return value.type == SQLITE_TEXT && column->affinity != AFFINITY_NUMERIC &&
-           parameter->term.op == SQLITE_INDEX_CONSTRAINT_EQ &&
-           is_binary(parameter->term.collation);
+           parameter->term.op == SQLITE_INDEX_CONSTRAINT_EQ && is_binary(parameter->term.collation);
 }
 
 /* False if the comparison does not narrow the range. */

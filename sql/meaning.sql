@@ -1,0 +1,10 @@
+-- Search by meaning, which finds documents that have none of the query's words.
+-- After `make`:  sqlite3 < sql/meaning.sql
+.load ./vecsim
+.mode box
+.read sql/sample/tickets.sql
+
+SELECT topic, body, round(similarity, 2) AS similarity
+FROM meanings JOIN tickets USING (id)
+WHERE embedding MATCH vec_embed('words', 'Where is my parcel?') AND body NOT LIKE '%parcel%'
+LIMIT 3;
