@@ -215,5 +215,8 @@ int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int colum
         return_declared(cursor, context, column, &error);
     else if (cursor->plan->search)
         value_return(context, hidden_value(cursor, hidden));
+    if (cursor->plan->match_kept && declaration_plain_column(&cursor->table->declaration, column) ==
+                                        cursor->plan->terms[0].column)
+        sqlite3_result_subtype(context, MATCHED);
     return report(cursor, &error);
 }

@@ -10,6 +10,8 @@
 #include "table/vectors.h"
 #include "table/write.h"
 
+#include <string.h>
+
 static const char *const SHADOWS[] = {"state",   "rows",  "vectors", "rests", "chunks",
                                       "centres", "codes", "changes", "homes"};
 
@@ -161,16 +163,19 @@ static int on_best_index(sqlite3_vtab *table, sqlite3_index_info *info) {
     return plan_choose((Table *)table, info);
 }
 
-static void refuse_match(sqlite3_context *context, int count, sqlite3_value **arguments) {
-    (void)count, (void)arguments;
-    sqlite3_result_error(context, "vecsim cannot answer this MATCH: " MATCH_ADVICE, -1);
+static void check_match(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    if (sqlite3_value_subtype(arguments[1]) == MATCHED)
+        sqlite3_result_int(context, true);
+    else
+        sqlite3_result_error(context, "vecsim cannot answer this MATCH: " MATCH_ADVICE, -1);
 }
 
 static int on_find_function(sqlite3_vtab *table, int count, const char *name,
                             void (**function)(sqlite3_context *, int, sqlite3_value **),
                             void **data) {
     (void)table, (void)data;
-    *function = refuse_match;
+    *function = check_match;
     return count == 2 && sqlite3_stricmp(name, "match") == 0;
 }
 
@@ -231,7 +236,24 @@ static const struct {
 #endif
 };
 
+static void refuse_match(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count, (void)arguments;
+    sqlite3_result_error(context, "unable to use function MATCH in the requested context", -1);
+}
+
+/* SQLite's own match() does nothing but fail, yet is not INNOCUOUS, which bars MATCH from views and
+ * triggers when trusted_schema is off. This replaces it, unless the application has, or a statement
+ * is running. The empty statement clears the error, which would make sqlite3_open fail. */
+static void make_match_innocuous(sqlite3 *db) {
+    if (sqlite3_exec(db, "SELECT match(NULL, NULL)", NULL, NULL, NULL) == SQLITE_ERROR &&
+        strstr(sqlite3_errmsg(db), "in the requested context"))
+        sqlite3_create_function(db, "match", 2, SQLITE_UTF8 | SQLITE_INNOCUOUS, NULL, refuse_match,
+                                NULL, NULL);
+    sqlite3_exec(db, "", NULL, NULL, NULL);
+}
+
 int module_register(sqlite3 *db) {
+    make_match_innocuous(db);
     int code = rows_register(db, &VECSIM_VALUES);
     if (code != SQLITE_OK) return code;
     Connection *connection = calloc(1, sizeof *connection);

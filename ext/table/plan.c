@@ -4,6 +4,7 @@
 #include "table/columns.h"
 #include "table/state.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* A search is priced far above any scan. That puts it in the outer loop of a join, where it runs
@@ -11,9 +12,14 @@
  * It promises few rows, but enough for SQLite to index the tables that are joined to it. */
 static const double SEARCH_COST = 1e9, SEARCH_ROWS = 100, TABLE_ROWS = 1e6, COST_PER_ROW = 10;
 
-/* Factors on a price, which SQLite keeps to about 7%. Two cheaper searches, one for each side of an
- * OR, must still cost more than one. */
-static const double DEARER = 1.15, CHEAPER = 0.6, PRICED_OUT = 1e40;
+/* Factors on a price. Two cheaper searches, one for each side of an OR, still cost more than one.
+ */
+static const double DEARER = 1.15, CHEAPER = 0.6, PRICED_OUT = 1e80;
+
+/* SQLite keeps a price to about 7%, but above 2e9 only to a factor of two. */
+enum { FINE_RAISES = 4, MOST_RAISES = 128 };
+
+enum { OMITTED = 16 }; /* SQLite checks any later constraint itself, and a MATCH comes last */
 
 static const char NO_QUERY[] = "distance, similarity, k and recall need a query: " MATCH_ADVICE;
 
@@ -33,6 +39,7 @@ static void take(Planner *planner, int at, Term term) {
     plan->terms[plan->count++] = term;
     planner->info->aConstraintUsage[at].argvIndex = plan->count;
     planner->info->aConstraintUsage[at].omit = term.role <= ROLE_RECALL;
+    plan->match_kept |= term.op == SQLITE_INDEX_CONSTRAINT_MATCH && at >= OMITTED;
     if (term.list) sqlite3_vtab_in(planner->info, at, true);
 }
 
@@ -66,6 +73,8 @@ static void take_comparisons(Planner *planner) {
     Plan *plan = planner->plan;
     for (int at = 0; at < planner->info->nConstraint; at++) {
         Term term = term_at(planner, at);
+        bool taken = planner->info->aConstraintUsage[at].argvIndex;
+        if (term.op == SQLITE_INDEX_CONSTRAINT_MATCH && !taken) plan->match_kept = false;
         if (term.role < ROLE_K || !planner->info->aConstraint[at].usable) continue;
         bool comparison = term.role >= ROLE_DISTANCE && term.role <= ROLE_FILTER;
         if (comparison) term_describe(&term, declaration, planner->info, at, plan->has_k);
@@ -134,10 +143,13 @@ static bool joins_earlier_search(const Planner *planner) {
  * time. */
 static double search_cost(const Planner *planner) {
     const Plan *plan = planner->plan;
-    double cost = plan->refusal ? SEARCH_COST * DEARER : SEARCH_COST;
+    int raises = plan->refusal != NULL;
     for (const Term *term = plan->terms; term < plan->terms + plan->count; term++)
-        if (term->role >= ROLE_DISTANCE && term_may_vary(term)) cost *= DEARER;
-    return joins_earlier_search(planner) ? cost / DEARER * CHEAPER : cost;
+        raises += term->role >= ROLE_DISTANCE && term_may_vary(term);
+    if (raises - 1 <= FINE_RAISES && joins_earlier_search(planner))
+        return SEARCH_COST * pow(DEARER, raises - 1) * CHEAPER;
+    int fine = MIN(raises, FINE_RAISES);
+    return ldexp(SEARCH_COST * pow(DEARER, fine), MIN(raises, MOST_RAISES) - fine);
 }
 
 static const char *plan_search(Planner *planner) {

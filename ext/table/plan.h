@@ -9,6 +9,7 @@ typedef struct {
     char title[24];
     const char *refusal; /* the error, should it run: SQLite also asks about plans that will not */
     bool search, has_k;
+    bool match_kept;    /* SQLite will call match() on each row, though the first term answers it */
     bool by_similarity; /* ORDER BY similarity DESC */
     int order_column;   /* without a search */
     const char *order;  /* "ASC", "DESC", or NULL if any order will do */
@@ -16,6 +17,9 @@ typedef struct {
     int count;
     Term terms[];
 } Plan;
+
+/* The subtype by which match() knows a value from such a search. */
+enum { MATCHED = 'V' };
 
 /* Returns SQLITE_CONSTRAINT if the statement must be planned in another order. */
 int plan_choose(Table *table, sqlite3_index_info *info);
