@@ -1,5 +1,6 @@
 #include "search/chunk.h"
 
+#include "base/checksum.h"
 #include "kernel/kernel.h"
 
 #include <math.h>
@@ -53,7 +54,8 @@ Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centre, 
     return chunk;
 }
 
-void chunk_survey_rowids(Chunk *chunk) {
+void chunk_survey(Chunk *chunk) {
+    chunk->centre_hash = checksum(chunk->centre, (size_t)chunk->dim * sizeof(float), 0) | 1;
     chunk->first_rowid = chunk->rows ? chunk->rowids[0] : 0;
     chunk->consecutive = chunk->first_rowid < INT64_MAX - (int64_t)chunk->rows;
     for (size_t i = 0; chunk->consecutive && i < chunk->rows; i++)
@@ -77,7 +79,7 @@ void chunk_prefetch_row(const Chunk *chunk, size_t row) {
     const void *factors[] = {codes->offsets, codes->steps, codes->norms, codes->errors};
     for (size_t i = 0; i < COUNT_OF(factors); i++)
         __builtin_prefetch((const float *)factors[i] + row);
-    __builtin_prefetch(chunk->rowids + row);
+    if (!chunk->consecutive) __builtin_prefetch(chunk->rowids + row);
     prefetch_bytes(codes->coarse + row * bytes, MIN(bytes, 512));
     prefetch_bytes(codes->fine + row * bytes, MIN(bytes, 512));
 }
@@ -113,4 +115,14 @@ void centre_drop_if_useless(Matrix vectors, float *centre) {
         nearer += 2 * sums.ab > sums.bb;
     }
     if (2 * nearer <= vectors.count) memset(centre, 0, (size_t)vectors.dim * sizeof *centre);
+}
+
+void centre_prefer(Matrix vectors, float *centre, const float *other) {
+    enum { SAMPLES = 8 };
+    double apart = kernels.measure->squared_l2(centre, other, vectors.dim);
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const float *row = matrix_row(vectors, i * vectors.count / SAMPLES);
+        if (apart > 0.05 * kernels.measure->squared_l2(row, centre, vectors.dim)) return;
+    }
+    memcpy(centre, other, (size_t)vectors.dim * sizeof *centre);
 }

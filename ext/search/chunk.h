@@ -13,8 +13,12 @@ typedef struct {
     Shared shared;
     int dim;
     size_t rows;
-    bool consecutive; /* its rowids are known to count up from first_rowid */
+
+    /* Set by chunk_survey. */
+    uint64_t centre_hash; /* never 0 */
+    bool consecutive;     /* its rowids count up from first_rowid */
     int64_t first_rowid;
+
     float *centre; /* and after it the spread: the rows' root mean square distance from it */
     int64_t *rowids;
     Codes codes;
@@ -46,8 +50,12 @@ Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error);
 
 Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centre, Error *error);
 
-/* Notes whether the rowids are consecutive, which spares a filter from reading them. */
-void chunk_survey_rowids(Chunk *chunk);
+/* Readies a chunk for scans, noting what can spare them from reading its centre and its rowids. */
+void chunk_survey(Chunk *chunk);
+
+static inline int64_t chunk_rowid(const Chunk *chunk, size_t row) {
+    return chunk->consecutive ? chunk->first_rowid + (int64_t)row : chunk->rowids[row];
+}
 
 /* As many rows as a kernel takes at once. `next` is the chunk that will be scanned after, or NULL.
  */
@@ -64,3 +72,6 @@ bool centre_at_mean(Matrix vectors, float *centre, Error *error);
 
 /* Makes the centre zero unless it brings most rows nearer, as one huge row would spoil the rest. */
 void centre_drop_if_useless(Matrix vectors, float *centre);
+
+/* Replaces the centre with another, if that is only a few percent farther from the rows. */
+void centre_prefer(Matrix vectors, float *centre, const float *other);

@@ -60,12 +60,18 @@ static bool is_sought(const Scan *scan, Bounds distance) {
     return distance.lower <= scan->horizon && distance.upper > scan->goal.floor;
 }
 
-/* The scan must be aimed at the row's chunk. */
+static void aim_at(Scan *scan, const Chunk *chunk) {
+    if (scan->aimed != chunk->centre_hash)
+        kernels.codes->aim(&scan->aim, scan->goal.query, chunk->centre);
+    scan->aimed = chunk->centre_hash;
+}
+
 static void refine(Scan *scan, Found *found) {
     const Chunk *chunk = found->unrefined;
+    aim_at(scan, chunk);
     Bounds reach = kernels.codes->refine(&scan->aim, &chunk->codes, (size_t)found->row);
     if (reach.lower <= reach.upper) found->distance = space_distance(scan->goal.metric, reach);
-    *found = (Found){found->distance, NULL, chunk->rowids[found->row]};
+    *found = (Found){found->distance, NULL, chunk_rowid(chunk, (size_t)found->row)};
 }
 
 static void count_towards_horizon(Scan *scan, Bounds distance) {
@@ -79,7 +85,7 @@ static void consider(Scan *scan, const Chunk *chunk, size_t row, Bounds reach) {
     if (reach.lower > scan->reach) return;
     Found found = {space_distance(scan->goal.metric, reach), chunk, (int64_t)row};
     if (!chunk->codes.fine)
-        found = (Found){found.distance, NULL, chunk->rowids[row]};
+        found = (Found){found.distance, NULL, chunk_rowid(chunk, row)};
     else if (!scan->goal.approximate && reach.lower + reach.upper < 2 * scan->reach)
         refine(scan, &found);
     if (!is_sought(scan, found.distance)) return;
@@ -91,10 +97,11 @@ static void consider(Scan *scan, const Chunk *chunk, size_t row, Bounds reach) {
 static void scan_run(Scan *scan, const Chunk *chunk, Run run) {
     uint8_t kept[MAX_SIFT];
     Bounds bounds[MAX_SIFT];
+    aim_at(scan, chunk);
     int found = kernels.codes->sift(&scan->aim, run, scan->reach, kept, bounds);
     for (int i = 0; i < found; i++) {
         size_t row = run.first + kept[i];
-        if (!scan->goal.only || rowset_has(scan->goal.only, chunk->rowids[row]))
+        if (!scan->goal.only || rowset_has(scan->goal.only, chunk_rowid(chunk, row)))
             consider(scan, chunk, row, bounds[i]);
     }
 }
@@ -110,7 +117,6 @@ static void scan_members(Scan *scan, const Chunk *chunk, Run run) {
         for (int i = 0; i < found; i++)
             consider(scan, chunk, run.first + members[i], (Bounds){NAN, NAN});
     } else if (found) {
-        kernels.codes->aim(&scan->aim, scan->goal.query, chunk->centre);
         scan_run(scan, chunk, run);
     }
 }
@@ -118,8 +124,8 @@ static void scan_members(Scan *scan, const Chunk *chunk, Run run) {
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next) {
     if (next && scan->goal.only && !next->consecutive)
         prefetch_bytes(next->rowids, next->rows * sizeof *next->rowids);
-    if (next && !scan->goal.only) chunk_prefetch_centre(next);
-    if (!scan->goal.only) kernels.codes->aim(&scan->aim, scan->goal.query, chunk->centre);
+    if (next && !scan->goal.only && next->centre_hash != chunk->centre_hash)
+        chunk_prefetch_centre(next);
     for (size_t first = 0; first < chunk->rows; first += MAX_SIFT)
         (scan->goal.only ? scan_members : scan_run)(scan, chunk, chunk_run(chunk, first, next));
 }
@@ -135,25 +141,19 @@ static void drop_distant(Scan *scan) {
 }
 
 static void prefetch_found(const Found *found, size_t at) {
-    if (!found[at].unrefined) return;
-    chunk_prefetch_row(found[at].unrefined, (size_t)found[at].row);
-    if (at == 0 || found[at].unrefined != found[at - 1].unrefined)
-        chunk_prefetch_centre(found[at].unrefined);
+    const Chunk *chunk = found[at].unrefined, *previous = at ? found[at - 1].unrefined : NULL;
+    if (!chunk) return;
+    chunk_prefetch_row(chunk, (size_t)found[at].row);
+    if (!previous || previous->centre_hash != chunk->centre_hash) chunk_prefetch_centre(chunk);
 }
 
 /* Refines the rows found at [begin, end), which have not counted towards the horizon yet. */
 static void refine_found(Scan *scan, size_t begin, size_t end, size_t prefetched) {
     Found *found = BUFFER_ITEMS(Found, &scan->found);
-    const Chunk *aimed = NULL;
     for (size_t i = begin; i < end; i++) {
         for (; prefetched < MIN(i + ROWS_AHEAD, end); prefetched++)
             prefetch_found(found, prefetched);
-        if (found[i].unrefined && is_sought(scan, found[i].distance)) {
-            if (aimed != found[i].unrefined)
-                kernels.codes->aim(&scan->aim, scan->goal.query,
-                                   (aimed = found[i].unrefined)->centre);
-            refine(scan, &found[i]);
-        }
+        if (found[i].unrefined && is_sought(scan, found[i].distance)) refine(scan, &found[i]);
         count_towards_horizon(scan, found[i].distance);
     }
 }

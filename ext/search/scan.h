@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     _Alignas(CACHE_LINE) Goal goal;
     Aim aim;
+    uint64_t aimed;        /* the hash of the centre that it was last aimed at, or 0 */
     double horizon, reach; /* the second is the first, as codes measure it */
     Heap uppers;    /* the `want` least upper bounds, negated so that the greatest is on top */
     Buffer found;   /* the rows that were within the horizon when they were met */

@@ -34,14 +34,24 @@ bool batch_load(Table *table, Batch *batch, const int64_t *rowids, size_t count,
     return !failed(error);
 }
 
+/* A list is found by its centre, so that must be the mean. Loose chunks keep to the centre of the
+ * one before while it serves as well, and a scan then need not aim at each anew. */
+static bool choose_centre(Table *table, Matrix vectors, int64_t id, float *centre, Error *error) {
+    float *previous = centre + vectors.dim;
+    ChunkEntry entry;
+    if (!centre_at_mean(vectors, centre, error) || id < 0) return !failed(error);
+    centre_drop_if_useless(vectors, centre);
+    if (chunks_find(table, id - 1, &entry, error) && chunks_centre(table, id - 1, previous, error))
+        centre_prefer(vectors, centre, previous);
+    return !failed(error);
+}
+
 bool batch_store(Table *table, const Batch *batch, int64_t id, Buffer *moves, Error *error) {
     Matrix vectors = batch_matrix(table, batch);
-    float *centre = allocate((size_t)vectors.dim, sizeof *centre, error);
-    Chunk *chunk = NULL;
-    if (centre && centre_at_mean(vectors, centre, error)) {
-        if (id > 0) centre_drop_if_useless(vectors, centre); /* a list is found by its centre */
-        chunk = chunk_encode(vectors, batch_rowids(batch), centre, error);
-    }
+    float *centre = allocate(2 * (size_t)vectors.dim + 1, sizeof *centre, error);
+    Chunk *chunk = centre && choose_centre(table, vectors, id, centre, error)
+                       ? chunk_encode(vectors, batch_rowids(batch), centre, error)
+                       : NULL;
     if (chunk) chunks_store(table, id, chunk, error);
     for (size_t i = 0; moves && i < vectors.count; i++)
         buffer_append(moves, &(Move){batch_rowids(batch)[i], id}, sizeof(Move), error);

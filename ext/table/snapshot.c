@@ -66,6 +66,7 @@ bool snapshot_route(Table *table, Snapshot *snapshot, Scan *scan, Route *route, 
     const Router *router = cache_get(&snapshot->router);
     Router *loaded = router ? NULL : chunks_load_router(table, snapshot->lists, error);
     if (loaded) router = cache_keep(&snapshot->router, &loaded->shared);
+    scan->aimed = 0;
     return router && router_route(router, &scan->aim, scan->goal.query, route, error);
 }
 
@@ -90,7 +91,7 @@ static const Chunk *keep_or_scan(void *context, Slot *slot, Scan *scan, Error *e
         loader->keep && cache_make_room(chunk_memory(scan->goal.dim, slot->entry.rows, true));
     Chunk *chunk = chunks_load(loader->table, &slot->entry, keep, error);
     if (!chunk) return NULL;
-    chunk_survey_rowids(chunk);
+    chunk_survey(chunk);
     if (keep) return cache_keep(&slot->chunk, &chunk->shared);
     scan_chunk(scan, chunk, NULL);
     free(chunk);
