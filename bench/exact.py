@@ -7,9 +7,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import datasets
 import faiss
 import numpy as np
+
+import datasets
 from datasets import Dataset
 from harness import compare, connect, duration, median_each, print_table, stopwatch
 from tables import EXTENSIONS, SEARCH, Store, create
@@ -65,7 +66,7 @@ def searches(stores: dict[str, Store], data: Dataset) -> None:
     ours.db.execute("SELECT vecsim_config('cache_mb', 1024)")
     title = f"{data.name}: warm query; the cache is {cache:.1%} of the raw bytes"
     compare(title, warm | in_memory(data) | changed | uncached)
-    cold = {name: store.cold_seconds(data.queries[:5]) for name, store in stores.items()}
+    cold = {name: store.cold_seconds(data.queries[:15]) for name, store in stores.items()}
     compare(f"{data.name}: first query of a new process", cold)
 
 
@@ -81,7 +82,9 @@ def filtered(stores: dict[str, Store], data: Dataset, kind: str, where: str) -> 
     return [[kind, s, duration(a), duration(b), f"{b / a:.1f}x"] for s, (a, b) in times.items()]
 
 
-def with_stores(folder: Path, data: Dataset, tag: str, use: Callable[[dict[str, Store]], None]) -> None:
+def with_stores(
+    folder: Path, data: Dataset, tag: str, use: Callable[[dict[str, Store]], None]
+) -> None:
     dim, column = data.rows.shape[1], tags(len(data.rows))
     stores = {name: create(name, folder / name, dim, data.metric, [tag]) for name in EXTENSIONS}
     loads = {n: stopwatch(partial(s.insert, data.rows, column))[0] for n, s in stores.items()}

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import sqlite_vec
+
 from datasets import Matrix
 from harness import LIBRARY, connect, median_each
 

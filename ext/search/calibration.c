@@ -5,7 +5,7 @@
 enum { BINS_PER_OCTAVE = 8, BIN_OF_ONE = 6 * BINS_PER_OCTAVE, LAST_BIN = CALIBRATION_BINS - 1 };
 
 /* Aim this many standard errors above the recall, so that a lucky sample does no harm. */
-static const double CAUTION = 1.0;
+static const double CAUTION = 1.5;
 
 size_t calibration_neighbours(int depth) {
     static const size_t NEIGHBOURS[CALIBRATION_DEPTHS] = {1, 10, CALIBRATION_DEEPEST};

@@ -1,0 +1,135 @@
+"""Writes, file size, small tables, scans of an ordinary table, and data that defeats the codes."""
+
+import json
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import datasets
+from datasets import Dataset, Matrix
+from harness import compare, connect, duration, median_each, median_seconds, print_table
+from tables import EXTENSIONS, Store, create
+
+STATEMENTS = {
+    "insert": "INSERT INTO items VALUES (?1 + 1000000, ?2)",
+    "update": "UPDATE items SET embedding = ?2 WHERE id = ?1",
+    "delete": "DELETE FROM items WHERE id = ?1 AND ?2 IS NOT NULL",
+}
+DIMENSIONS = (128, 192, 256, 300, 384, 512, 576, 640, 768, 1000, 1024, 1280, 1536)
+SCAN = "SELECT rowid FROM plain ORDER BY {} LIMIT 10"
+
+
+def noise(count: int, dim: int) -> Matrix:
+    return np.random.default_rng(1).standard_normal((count, dim), np.float32)
+
+
+def commit_seconds(store: Store, sql: str, data: Dataset, count: int) -> float:
+    ids = np.random.default_rng(1).choice(count, 200, replace=False).tolist()
+    pairs = zip(ids, map(memoryview, data.queries), strict=False)
+    return median_each(partial(store.db.execute, sql), pairs)
+
+
+def single_writes(folder: Path, data: Dataset) -> None:
+    """Each in a transaction of its own, without the wait for the disk, which both share."""
+    rows = []
+    for count in 10_000, 100_000:
+        stores = [
+            create(name, folder / name, data.rows.shape[1], data.metric) for name in EXTENSIONS
+        ]
+        for store in stores:
+            store.insert(data.rows[:count])
+            store.db.execute("PRAGMA synchronous = OFF")
+        for name, sql in STATEMENTS.items():
+            ours, theirs = (commit_seconds(store, sql, data, count) for store in stores)
+            rows.append([name, count, duration(ours), duration(theirs), f"{theirs / ours:.1f}x"])
+        for store in stores:
+            store.remove()
+    print_table(f"{data.name}: one-row commits", ["", "rows", *EXTENSIONS, "ratio"], rows)
+
+
+def small_table(folder: Path, data: Dataset) -> None:
+    seconds = {}
+    for name in EXTENSIONS:
+        store = create(name, folder / name, data.rows.shape[1], data.metric)
+        store.insert(data.rows[:1000])
+        seconds[name] = store.warm_seconds(data.queries[:200])
+        store.remove()
+    compare(f"{data.name}: a query on 1,000 rows", seconds)
+
+
+def file_sizes(folder: Path) -> None:
+    def size(kind: str, dim: int, count: int) -> int:
+        store = create("vecsim", folder / "size", dim, "cosine", kind=kind)
+        store.insert(noise(count, dim))
+        taken = store.path.stat().st_size
+        store.remove()
+        return taken
+
+    rows = [
+        [dim, *(size(kind, dim, 10_000) / (40_000 * dim) for kind in ("float", "float16"))]
+        for dim in DIMENSIONS
+    ]
+    title = f"File size over the float32 bytes; one row takes {size('float', 384, 1) // 1024} KB"
+    print_table(title, ["dimensions", "float", "float16"], rows)
+
+
+def plain_scanner(path: Path, rows: Matrix) -> Callable[[str, object], float]:
+    db = connect(path)
+    db.executescript("DROP TABLE IF EXISTS plain; CREATE TABLE plain(v); BEGIN")
+    db.executemany("INSERT INTO plain VALUES (?)", ([memoryview(row)] for row in rows))
+    db.execute("COMMIT")
+    return lambda order, query: median_seconds(
+        lambda: db.execute(SCAN.format(order), [query]).fetchall()
+    )
+
+
+def ordinary_table(folder: Path, data: Dataset) -> None:
+    scan, query = plain_scanner(folder / "plain", data.rows), data.queries[0]
+    seconds = {
+        "only fetching": scan("v > ?", query.tobytes()),
+        "blob": scan("vec_cosine(v, ?) DESC", query.tobytes()),
+        "JSON": scan("vec_cosine(v, ?) DESC", json.dumps(query.tolist())),
+        "subquery": scan("vec_cosine(v, (SELECT v FROM plain WHERE rowid = ?)) DESC", 1),
+    }
+    compare(f"{data.name}: ORDER BY vec_cosine on an ordinary table", seconds, "only fetching")
+
+
+def hostile_data(folder: Path) -> None:
+    base = noise(50_000, 256)
+    kinds = {
+        "a shared offset": base + 1000,
+        "one huge dimension": base * np.where(np.arange(256) == 0, 1e6, 1),
+        "one huge, constant dimension": np.where(np.arange(256) == 0, 1e6, base),
+        "norms from 1e-20 to 1e20": base
+        * 10 ** np.linspace(-20, 20, 97)[np.arange(50_000) % 97, None],
+        "all rows equal": base * 0 + base[0],
+    }
+    rows = []
+    for name, vectors in ((name, v.astype(np.float32)) for name, v in kinds.items()):
+        store = create("vecsim", folder / "hostile", 256, "cosine")
+        store.insert(vectors)
+        ours = store.warm_seconds(vectors[:7])
+        plain = plain_scanner(folder / "plain", vectors)(
+            "1 - vec_cosine(v, ?)", vectors[0].tobytes()
+        )
+        rows.append([name, duration(ours), duration(plain), f"{plain / ours:.1f}x"])
+        store.remove()
+    print_table("50,000 awkward rows of 256", ["", "search", "plain scan", "ratio"], rows)
+
+
+def main() -> None:
+    data = datasets.sentences()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        single_writes(folder, data)
+        small_table(folder, data)
+        ordinary_table(folder, data)
+        hostile_data(folder)
+        file_sizes(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+/* The bounds from codes always hold the scorer's distance, and are tight on ordinary data; the
+ * signs rule out most far rows and few near ones. Seeded, on every small dimension and some large.
+ */
+#include "base/random.h"
+#include "check.h"
+#include "kernel/kernel.h"
+#include "search/signs.h"
+
+#include <math.h>
+
+typedef enum { PLAIN, OFFSET, ONE_HUGE, ANY_NORM, NEAR_TIES, BINARY, LARGEST, TINY, SHAPES } Shape;
+
+enum { ROWS = 37, LARGEST_DIM = 4099 };
+
+static float rows[(ROWS + 1) * LARGEST_DIM], embedded[(ROWS + 1) * LARGEST_DIM],
+    centre[LARGEST_DIM];
+static const int64_t ROWIDS[ROWS];
+static Random generator = {1};
+static Error error;
+
+static void draw_row(float *row, int dim, Shape shape) {
+    float scale = shape == ANY_NORM ? powf(10, 76 * random_unit(&generator) - 38) : 1;
+    for (int i = 0; i < dim; i++) {
+        float x = 2 * random_unit(&generator) - 1 + 0x1p-25F;
+        switch (shape) {
+        case OFFSET: row[i] = x + 1e4F; break;
+        case ONE_HUGE: row[i] = i ? x : x * 1e7F; break;
+        case NEAR_TIES: row[i] = (float)(i % 5 + 1) + x * 1e-6F; break;
+        case BINARY: row[i] = (float)(i == 0 || x > 0.8F); break;
+        case LARGEST: row[i] = x * 3.4e38F; break;
+        case TINY: row[i] = x * 1e-41F + 2e-41F; break;
+        default: row[i] = x * scale + 1e-45F;
+        }
+    }
+}
+
+/* The row after the last is the query. */
+static Chunk *draw_chunk(Metric metric, int dim, Shape shape) {
+    for (size_t at = 0; at <= (size_t)(ROWS * dim); at += (size_t)dim) {
+        draw_row(rows + at, dim, shape);
+        CHECK(space_embed(metric, embedded + at, rows + at, dim), "a row has no direction");
+    }
+    Matrix matrix = {embedded, ROWS, dim};
+    CHECK(centre_at_mean(matrix, centre, &error), "%s", error.message);
+    Chunk *chunk = chunk_encode(matrix, ROWIDS, centre, &error);
+    CHECK(chunk, "%s", error.message);
+    return chunk;
+}
+
+static double distance_to(Metric metric, int dim, int row) {
+    Matrix all = {rows, ROWS + 1, dim};
+    return metric_distance(
+        metric, metric_measure(metric, matrix_row(all, (size_t)row), matrix_row(all, ROWS), dim));
+}
+
+static bool holds(Bounds bounds, double distance) {
+    return bounds.lower <= distance && distance <= bounds.upper;
+}
+
+static void check_bounds(Metric metric, int dim, Shape shape) {
+    Chunk *chunk = draw_chunk(metric, dim, shape);
+    Aim aim;
+    CHECK(aim_init(&aim, metric, dim, &error), "%s", error.message);
+    kernels.codes->aim(&aim, embedded + (size_t)ROWS * (size_t)dim, centre);
+    for (int row = 0; row < ROWS; row++) {
+        double distance = distance_to(metric, dim, row);
+        uint8_t kept[MAX_SIFT];
+        Bounds reach[MAX_SIFT];
+        int count = kernels.codes->sift(&aim, chunk_run(chunk, 0, NULL),
+                                        space_reach(metric, distance), kept, reach);
+        int at = 0;
+        while (at < count && kept[at] != row) at++;
+        CHECK(at < count, "metric %d, dim %d, shape %d: row %d was ruled out", metric, dim, shape,
+              row);
+        Bounds coarse = space_distance(metric, reach[at]);
+        Bounds fine =
+            space_distance(metric, kernels.codes->refine(&aim, &chunk->codes, (size_t)row));
+        CHECK(holds(coarse, distance) && holds(fine, distance), "metric %d, dim %d, shape %d: %g",
+              metric, dim, shape, distance);
+        if (metric != METRIC_L2 || dim < 32 || (shape != PLAIN && shape != OFFSET)) continue;
+        CHECK(coarse.upper - coarse.lower < 0.25 * distance &&
+                  fine.upper - fine.lower < 0.02 * distance,
+              "dim %d, shape %d: the bounds are loose", dim, shape);
+    }
+    aim_free(&aim);
+    free(chunk);
+}
+
+static bool signs_pass(const Signs *signs, const SignQuery *query, double reach, int row) {
+    uint8_t kept[MAX_SIFT];
+    int count = signs_sift(signs, query, 0, reach, kept);
+    while (count > 0 && kept[count - 1] != row) count--;
+    return count > 0;
+}
+
+/* At a recall of 0.99 a row right at the limit is missed about once in 700 times. */
+static void check_signs(Metric metric, int dim, Shape shape) {
+    int missed = 0, far_passed = 0;
+    for (int trial = 0; trial < 8; trial++) {
+        Chunk *chunk = draw_chunk(metric, dim, shape);
+        Signs *signs = signs_new(chunk, metric, &error);
+        SignQuery query;
+        CHECK(signs && sign_query_init(&query, metric, embedded + (size_t)ROWS * (size_t)dim, dim,
+                                       0.99, &error),
+              "%s", error.message);
+        for (int row = 0; row < ROWS; row++) {
+            double reach = space_reach(metric, distance_to(metric, dim, row));
+            missed += !signs_pass(signs, &query, reach, row);
+            far_passed += signs_pass(signs, &query,
+                                     metric == METRIC_DOT ? reach - dim / 6.0 : reach * 0.7, row);
+        }
+        sign_query_free(&query);
+        free(signs);
+        free(chunk);
+    }
+    CHECK(missed <= 5, "metric %d, dim %d, shape %d: %d near rows missed", metric, dim, shape,
+          missed);
+    CHECK(shape != PLAIN || far_passed <= 5, "metric %d, dim %d: %d far rows", metric, dim,
+          far_passed);
+}
+
+int main(void) {
+    static const int LARGE_DIMS[] = {127, 128, 129, 300, 785, LARGEST_DIM};
+    CHECK(kernels_choose(&error), "%s", error.message);
+    for (Metric metric = 0; METRIC_NAMES[metric]; metric++) {
+        for (Shape shape = 0; shape < SHAPES; shape++) {
+            for (int dim = 1; dim <= 70; dim++) check_bounds(metric, dim, shape);
+            for (size_t i = 0; i < COUNT_OF(LARGE_DIMS); i++)
+                check_bounds(metric, LARGE_DIMS[i], shape);
+            check_signs(metric, 129, shape);
+            check_signs(metric, 448, shape);
+        }
+    }
+    return 0;
+}
