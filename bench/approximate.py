@@ -5,6 +5,7 @@ Arguments choose data sets, as in `words`. It draws recall against speed in buil
 import multiprocessing
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -45,7 +46,8 @@ class Result:
 def unit_length(data: Dataset, vectors: Matrix) -> Matrix:
     if data.metric != "cosine":
         return vectors
-    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    scaled: Matrix = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return scaled
 
 
 def true_neighbours(data: Dataset, k: int) -> Truth:
@@ -57,7 +59,8 @@ def climb(ladder: Ladder, queries: Matrix, truth: Truth) -> Curve:
     """Measures each setting, until one is accurate enough or more effort stops helping."""
     curve: Curve = []
     for search in ladder:
-        seconds, found = stopwatch(partial(list, map(search, queries)))
+        found: list[Sequence[int]] = []
+        seconds, _ = stopwatch(partial(found.extend, map(search, queries)))
         recall = np.mean(
             [len({*ids} & {*true}) / K for ids, true in zip(found, truth, strict=False)]
         )

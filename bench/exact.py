@@ -88,8 +88,8 @@ def with_stores(
     dim, column = data.rows.shape[1], tags(len(data.rows))
     stores = {name: create(name, folder / name, dim, data.metric, [tag]) for name in EXTENSIONS}
     loads = {n: stopwatch(partial(s.insert, data.rows, column))[0] for n, s in stores.items()}
-    sizes = {n: s.path.stat().st_size / data.rows.nbytes for n, s in stores.items()}
-    compare(f"{data.name}: loading, with {tag}", loads, **{"file / raw bytes": sizes})  # type: ignore[arg-type]
+    sizes = {n: f"{s.path.stat().st_size / data.rows.nbytes:.2f}x raw" for n, s in stores.items()}
+    compare(f"{data.name}: loading, with {tag}", loads, file=sizes)
     use(stores)
     for store in stores.values():
         store.remove()

@@ -28,7 +28,7 @@ def load(store: Store, data: Dataset, count: int) -> float:
     store.db.execute("BEGIN")
     for copy, first in enumerate(range(0, count, len(data.rows))):
         rows = (perturbed(data.rows, copy) if copy else data.rows)[: count - first]
-        values = enumerate(map(memoryview, rows), first)
+        values = enumerate(map(bytes, rows), first)
         seconds += stopwatch(
             partial(store.db.executemany, "INSERT INTO items VALUES (?, ?)", values)
         )[0]

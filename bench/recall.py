@@ -69,9 +69,8 @@ def cases(data: Dataset, folder: Path) -> Iterator[list[object]]:
         store.remove()
 
     store = table(data, np.arange(count), count)
-    yield from (
-        [name, 10, *recalls(store, data, query_topics, 10, f)] for name, f in FILTERS.items()
-    )
+    for name, where in FILTERS.items():
+        yield [name, 10, *recalls(store, data, query_topics, 10, where)]
     yield from finish("loaded at once", store)
 
     by_topic = np.argsort(topics, kind="stable")

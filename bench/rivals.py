@@ -60,7 +60,7 @@ def build_usearch(rows: Matrix, _: Path) -> list[Ladder]:
     def ladder() -> Ladder:
         for beam in BEAMS:
             index.expansion_search = beam
-            yield lambda query: index.search(query, K, threads=1).keys  # type: ignore[arg-type,return-value]
+            yield lambda query: index.search(query, K, threads=1).keys
 
     return [ladder()]
 
@@ -87,7 +87,7 @@ def build_vectorlite(rows: Matrix, folder: Path) -> list[Ladder]:
     graph = f"hnsw(max_elements={len(rows)}, M={GRAPH_DEGREE}, ef_construction={GRAPH_BEAM})"
     db.execute(f"CREATE VIRTUAL TABLE t USING vectorlite(v float32[{rows.shape[1]}] l2, {graph})")
     db.execute("BEGIN")
-    db.executemany("INSERT INTO t(rowid, v) VALUES (?, ?)", enumerate(map(memoryview, rows)))
+    db.executemany("INSERT INTO t(rowid, v) VALUES (?, ?)", enumerate(map(bytes, rows)))
     db.execute("COMMIT")
 
     def search(beam: int, query: Matrix) -> list[int]:

@@ -40,7 +40,7 @@ class Store:
     def insert(self, rows: Matrix, *columns: Iterable[object], first: int = 0) -> None:
         """Adds the rows in one transaction."""
         marks = ", ?" * len(columns)
-        values = zip(range(first, first + len(rows)), map(memoryview, rows), *columns, strict=True)
+        values = zip(range(first, first + len(rows)), map(bytes, rows), *columns, strict=True)
         self.db.execute("BEGIN")
         self.db.executemany(f"INSERT INTO items VALUES (?, ?{marks})", values)
         self.db.execute("COMMIT")

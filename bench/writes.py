@@ -28,7 +28,7 @@ def noise(count: int, dim: int) -> Matrix:
 
 def commit_seconds(store: Store, sql: str, data: Dataset, count: int) -> float:
     ids = np.random.default_rng(1).choice(count, 200, replace=False).tolist()
-    pairs = zip(ids, map(memoryview, data.queries), strict=False)
+    pairs = zip(ids, map(bytes, data.queries), strict=False)
     return median_each(partial(store.db.execute, sql), pairs)
 
 
