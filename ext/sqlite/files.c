@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { COPY_STEP = 2 << 20 };
+
 static bool read_format(sqlite3_value *value, FileFormat *format, Error *error) {
     size_t length;
     const char *name = value_text(value, &length, error);
@@ -19,23 +21,31 @@ typedef struct {
     bool is_text;
 } Reading;
 
-static bool start_reading(Reading *reading, sqlite3 *db, sqlite3_value *name, Error *error) {
+static bool start_reading(Reading *reading, sqlite3_value *name, Error *error) {
     FileFormat format = FORMAT_UNNAMED;
     if (name && !value_is_null(name) && !read_format(name, &format, error)) return false;
-    reading->progress = host_progress(db, "import", PROGRESS_OFF);
     return import_open(&reading->import, format, &reading->progress, error);
 }
 
-/* vec_import(bytes [, format]). Unless the copy is on huge pages, it costs more than the parsing.
- */
+/* Unless the copy is on huge pages, it costs more than the parsing. */
+static bool copy_input(Reading *reading, const char *bytes, size_t size, Error *error) {
+    reading->copy = allocate_aligned(size, 1, error);
+    for (size_t at = 0; reading->copy && at < size && progress_poll(&reading->progress, error);
+         at += COPY_STEP)
+        memcpy(reading->copy + at, bytes + at, MIN(size - at, COPY_STEP));
+    if (!failed(error)) reading->import.input = input_of_bytes(reading->copy, size);
+    return !failed(error);
+}
+
+/* vec_import(bytes [, format]) */
 static bool open_bytes(void *state, sqlite3 *db, sqlite3_value **arguments, Error *error) {
     Reading *reading = state;
     size_t size;
     reading->is_text = sqlite3_value_type(arguments[0]) != SQLITE_BLOB;
     const void *bytes = value_bytes(arguments[0], &size, error);
-    if (!bytes || !(reading->copy = allocate_aligned(size, 1, error))) return false;
-    reading->import.input = input_of_bytes(memcpy(reading->copy, bytes, size), size);
-    return start_reading(reading, db, arguments[1], error);
+    reading->progress = host_progress(db, "import", PROGRESS_OFF);
+    return bytes && copy_input(reading, bytes, size, error) &&
+           start_reading(reading, arguments[1], error);
 }
 
 /* vec_import_file(path [, format]) */
@@ -45,8 +55,9 @@ static bool open_path(void *state, sqlite3 *db, sqlite3_value **arguments, Error
     const char *path = value_text(arguments[0], &length, error);
     if (!path) return false;
     if (strlen(path) != length) return fail(error, ERROR_INPUT, "the path holds a NUL byte");
+    reading->progress = host_progress(db, "import", PROGRESS_OFF);
     return input_open(&reading->import.input, path, error) &&
-           start_reading(reading, db, arguments[1], error);
+           start_reading(reading, arguments[1], error);
 }
 
 static bool next_row(void *state, Error *error) {

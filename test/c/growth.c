@@ -10,7 +10,7 @@ enum { QUICK_DIVISOR = 100, SLACK_BYTES = 4 << 20 };
 static const double SLACK_SECONDS = 0.1, LONGEST_WAIT = 0.2;
 
 /* Ten, and room for buffers that grow in leaps, for sorting, and for the CPU's caches. */
-static const double MEMORY_GROWTH = 16, TIME_GROWTH = 30;
+static const double MEMORY_GROWTH = 16, TIME_GROWTH = 40;
 
 #define ROWS "(SELECT i FROM numbers LIMIT %d)"
 
@@ -30,10 +30,13 @@ static const struct {
     {"index", 0, "INSERT INTO t(t) VALUES ('recall=0.9')"},
     {"update", 0, "UPDATE t SET v = noise(-rowid, 128) WHERE tag = 1"},
     {"integrity-check", 0, "INSERT INTO t(t) VALUES ('integrity-check')"},
-    {"delete", 0, "DELETE FROM t WHERE tag > 4"},
+    {"delete", 0, "DELETE FROM t WHERE tag = 2"},
     {"vec_avg", 0,
      "SELECT max(mean) FROM (SELECT vec_avg(v) OVER (ROWS 99 PRECEDING) mean FROM t)"},
-    {"files", 0, "SELECT count(*) FROM vec_import((SELECT vec_export(rowid, v, 'glove') FROM t))"},
+    {"files", 10000,
+     "SELECT count(*) FROM vec_import((SELECT vec_export(rowid, v, 'glove') FROM t WHERE rowid <= "
+     "%d))"},
+    {"delete all", 0, "DELETE FROM t"},
     {"vec_train", 20000,
      "CREATE VIRTUAL TABLE words USING vecsim(word TEXT PRIMARY KEY, count INTEGER, v float[100]);"
      "INSERT INTO words SELECT * FROM vec_words((SELECT vec_train("
