@@ -25,7 +25,8 @@ static bool define(Table *table, bool mending, Error *error) {
         if (!mending) continue;
         sqlite3_str_appendall(sql, "DELETE FROM ");
         sql_expand(table, sql, TABLES[i][0]);
-        sqlite3_str_appendall(sql, ";");
+        /* Without a WHERE it is quicker for many rows, but no interrupt can stop it. */
+        sqlite3_str_appendall(sql, strstr(TABLES[i][1], "BLOB") ? " WHERE id = id;" : ";");
     }
     return sql_run_built(table, sql, error);
 }

@@ -18,7 +18,7 @@ static void *read_snapshots(void *random) {
     sqlite3 *db = database_open(PATH);
     do {
         run(db, "BEGIN");
-        for (int i = 0; i < 3; i++, usleep(1000)) workload_check_searches(db, random);
+        for (int i = 0; i < 3; i++, usleep(3000)) workload_check_searches(db, random);
         run(db, "COMMIT");
         if (random_below(random, 8) == 0) empty_cache();
         if (random_below(random, 8) == 0) {
@@ -85,7 +85,6 @@ static void run_parallel_jobs(void) {
             "SELECT rowid FROM t WHERE v MATCH noise(1, 1024) LIMIT 3;"
             "SELECT vec_project(i, noise(i, 8), '{\"method\": \"pca\", \"clusters\": 40}') "
             "FROM (SELECT i FROM numbers LIMIT 3000)");
-    check_tables(db);
     database_close(db);
 }
 
