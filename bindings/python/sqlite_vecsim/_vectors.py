@@ -3,7 +3,7 @@
 import sqlite3
 import struct
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 
@@ -30,7 +30,7 @@ def refuse_raw_arrays(connection: Any) -> None:
         return
 
     def check_bindings(_cursor: object, _sql: str, bindings: Any) -> bool:
-        for value in bindings.values() if isinstance(bindings, Mapping) else bindings or ():
+        for value in bindings.values() if hasattr(bindings, "values") else bindings or ():
             if isinstance(value, numpy.ndarray):
                 _check_array(value)
         return True
