@@ -6,17 +6,23 @@ c_tests = $(addprefix $(BUILD)/test/c/,$1)
 helpers = $(patsubst %,$(BUILD)/test/faults/%.o,$1)
 wrap    = $(foreach function,$1,-Xlinker --wrap=$(function))
 
-IN_ROUNDS := faults damage kills sharing
+IN_ROUNDS   := faults damage kills sharing
+SMALL_INDEX := $(call wrap,lists_are_worthwhile calibrate)
 
 $(call c_tests,$(IN_ROUNDS) growth locale): $(call helpers,database)
 $(call c_tests,kills sharing): $(call helpers,workload)
 $(call c_tests,$(IN_ROUNDS)): $(call helpers,small_index)
-$(call c_tests,$(IN_ROUNDS)): override LDFLAGS += $(call wrap,lists_are_worthwhile calibrate)
+$(call c_tests,$(IN_ROUNDS)): override LDFLAGS += $(SMALL_INDEX)
 $(call c_tests,faults growth): $(call helpers,inject disk)
 $(call c_tests,faults growth): override LDFLAGS += $(call wrap,malloc calloc realloc free pthread_create)
 $(call c_tests,faults.o): override CPPFLAGS += -DSCRIPTS='"$(CURDIR)/test/faults/scripts"'
 objects: $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/faults/*.c))
 -include $(wildcard $(BUILD)/test/faults/*.d)
+
+# For a new format: it makes a fixture only if there is none.
+test/fixtures/%.db: | test/fixtures/%.sql $(OBJECTS) $(call helpers,small_index)
+	$(CC) -shared -pthread $(SMALL_INDEX) -o $(BUILD)/vecsim.so $(filter %.o,$|) $(LIBS)
+	sqlite3 -bail $@ '.load $(BUILD)/vecsim' '.read $(@:.db=.sql)'
 
 # All 50 of the ROUNDS in test/faults/database.h.
 ROUNDS ?= $(shell seq 0 49)
