@@ -127,14 +127,14 @@ def score(model: bytes | KeyedVectors) -> list[float]:
     return [*scores, db.execute("SELECT accuracy FROM analogy_score").fetchone()[0]]
 
 
-def speed(dim: int) -> None:
+def speed(dim: int, epochs: int) -> None:
     corpus = Corpus(gcide())
     seconds = {
-        "vecsim": median_of_three(partial(corpus.vecsim, dim=dim)),
-        "vecsim with a seed": stopwatch(partial(corpus.vecsim, dim=dim, seed=1))[0],
-        "gensim": stopwatch(partial(corpus.gensim, dim))[0],
+        "vecsim": median_of_three(partial(corpus.vecsim, dim=dim, epochs=epochs)),
+        "vecsim with a seed": stopwatch(partial(corpus.vecsim, dim=dim, epochs=epochs, seed=1))[0],
+        "gensim": stopwatch(partial(corpus.gensim, dim, epochs=epochs))[0],
     }
-    compare(f"Training on gcide, {dim} dimensions", seconds)
+    compare(f"Training on gcide: dim {dim}, epochs {epochs}", seconds)
 
 
 def fasttext() -> None:
@@ -243,8 +243,8 @@ def embed() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    "100": partial(speed, 100),
-    "300": partial(speed, 300),
+    "100": partial(speed, 100, 5),
+    "300": partial(speed, 300, 1),
     "fasttext": fasttext,
     "shapes": shapes,
     "quality": quality,
