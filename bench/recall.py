@@ -4,7 +4,7 @@ It times nothing. Arguments choose data sets, as in `words`."""
 
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,7 +51,7 @@ def fill(
         store.insert(data.rows[chosen], topics[chosen].tolist(), tags, first=first + start)
 
 
-def cases(data: Dataset, folder: Path) -> Iterator[list[object]]:
+def cases(data: Dataset, folder: Path) -> Iterator[Sequence[object]]:
     count, dim = data.rows.shape
     clusters = faiss.Kmeans(dim, TOPICS, niter=8, spherical=data.metric == "cosine")
     clusters.train(data.rows)
@@ -64,7 +64,7 @@ def cases(data: Dataset, folder: Path) -> Iterator[list[object]]:
         fill(store, source, topics, order, batch)
         return store
 
-    def finish(name: str, store: Store) -> Iterator[list[object]]:
+    def finish(name: str, store: Store) -> Iterator[Sequence[object]]:
         yield from ([name, k, *recalls(store, data, query_topics, k)] for k in (1, 10, 100))
         store.remove()
 
