@@ -57,7 +57,7 @@ CASES: dict[str, tuple[str, ...]] = {
     "LIMIT 10,000": (STREAMED.format(10000), RANKED.format(10000)),
     "drain": (STREAMED.format(-1), RANKED.format(-1)),
     "search wide rows": (
-        "SELECT max(body) FROM (SELECT v FROM source LIMIT 20) q"
+        "SELECT sum(length(body)) FROM (SELECT v FROM source LIMIT 20) q"
         " CROSS JOIN w WHERE w.v MATCH q.v AND k = 10",
     ),
     "look up by key": (f"SELECT count(w.v) FROM {SOME} s CROSS JOIN w ON w.key = 'key ' || s.id",),

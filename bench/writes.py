@@ -10,13 +10,18 @@ import numpy as np
 
 import datasets
 from datasets import Dataset, Matrix
-from harness import compare, connect, duration, median_each, median_seconds, print_table
+from harness import compare, connect, duration, median_seconds, print_table, stopwatch
 from tables import EXTENSIONS, Store, create
 
 STATEMENTS = {
-    "insert": "INSERT INTO items VALUES (?1 + 1000000, ?2)",
+    "insert": "INSERT INTO items VALUES (nullif(?1, ?1), ?2)",
     "update": "UPDATE items SET embedding = ?2 WHERE id = ?1",
     "delete": "DELETE FROM items WHERE id = ?1 AND ?2 IS NOT NULL",
+}
+MODES = {
+    "a commit each": "PRAGMA synchronous = FULL",
+    "the same, not synced": "PRAGMA synchronous = OFF",
+    "in a transaction": "BEGIN",
 }
 DIMENSIONS = (128, 192, 256, 300, 384, 512, 576, 640, 768, 1000, 1024, 1280, 1536)
 SCAN = "SELECT rowid FROM plain ORDER BY {} LIMIT 10"
@@ -26,28 +31,32 @@ def noise(count: int, dim: int) -> Matrix:
     return np.random.default_rng(1).standard_normal((count, dim), np.float32)
 
 
-def commit_seconds(store: Store, sql: str, data: Dataset, count: int) -> float:
-    ids = np.random.default_rng(1).choice(count, 200, replace=False).tolist()
-    pairs = zip(ids, map(bytes, data.queries), strict=False)
-    return median_each(partial(store.db.execute, sql), pairs)
+def write_seconds(stores: list[Store], sql: str, ids: list[int], data: Dataset) -> list[float]:
+    """The stores take turns, as the disk's mood changes."""
+    times = [
+        [stopwatch(partial(store.db.execute, sql, (row, bytes(vector))))[0] for store in stores]
+        for row, vector in zip(ids, data.queries, strict=False)
+    ]
+    return [float(seconds) for seconds in np.median(times, axis=0)]
 
 
 def single_writes(folder: Path, data: Dataset) -> None:
-    """Each in a transaction of its own, without the wait for the disk, which both share."""
     rows = []
     for count in 10_000, 100_000:
-        stores = [
-            create(name, folder / name, data.rows.shape[1], data.metric) for name in EXTENSIONS
-        ]
+        dim = data.rows.shape[1]
+        stores = [create(name, folder / name, dim, data.metric) for name in EXTENSIONS]
         for store in stores:
             store.insert(data.rows[:count])
-            store.db.execute("PRAGMA synchronous = OFF")
-        for name, sql in STATEMENTS.items():
-            ours, theirs = (commit_seconds(store, sql, data, count) for store in stores)
-            rows.append([name, count, duration(ours), duration(theirs), f"{theirs / ours:.1f}x"])
+        ids = np.random.default_rng(1).choice(count, (len(MODES), 150), replace=False).tolist()
+        for turn, (mode, setup) in enumerate(MODES.items()):
+            for store in stores:
+                store.db.execute(setup)
+            times = (write_seconds(stores, sql, ids[turn], data) for sql in STATEMENTS.values())
+            rows.append([mode, count, *(f"{duration(a)} ({b / a:.2f}x)" for a, b in times)])
         for store in stores:
             store.remove()
-    print_table(f"{data.name}: one-row commits", ["", "rows", *EXTENSIONS, "ratio"], rows)
+    title = f"{data.name}: one-row writes, and their speed over sqlite-vec's"
+    print_table(title, ["", "rows", *STATEMENTS], rows)
 
 
 def small_table(folder: Path, data: Dataset) -> None:
@@ -88,12 +97,14 @@ def plain_scanner(path: Path, rows: Matrix) -> Callable[[str, object], float]:
 
 def ordinary_table(folder: Path, data: Dataset) -> None:
     scan, query = plain_scanner(folder / "plain", data.rows), data.queries[0]
-    seconds = {
-        "only fetching": scan("v > ?", query.tobytes()),
-        "blob": scan("vec_cosine(v, ?) DESC", query.tobytes()),
-        "JSON": scan("vec_cosine(v, ?) DESC", json.dumps(query.tolist())),
-        "subquery": scan("vec_cosine(v, (SELECT v FROM plain WHERE rowid = ?)) DESC", 1),
+    orders = {
+        "only fetching": ("v > ?", query.tobytes()),
+        "blob": ("vec_cosine(v, ?) DESC", query.tobytes()),
+        "JSON": ("vec_cosine(v, ?) DESC", json.dumps(query.tolist())),
+        "subquery": ("vec_cosine(v, (SELECT v FROM plain WHERE rowid = ?)) DESC", 1),
     }
+    turns = [[scan(*order) for order in orders.values()] for _ in range(3)]
+    seconds = dict(zip(orders, np.median(turns, axis=0).tolist(), strict=True))
     compare(f"{data.name}: ORDER BY vec_cosine on an ordinary table", seconds, "only fetching")
 
 

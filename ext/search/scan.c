@@ -9,6 +9,8 @@ enum {
     BYTES_PER_THREAD = 4 << 20, /* take about as long to scan as a sleeping core may to wake */
     BYTES_PER_GRAIN = 256 << 10,
     ROWS_AHEAD = 6,
+    FUTILE_REFINEMENTS = 512,
+    RETRY_EVERY = 32,
     MOST_UNREFINED = 128,
     SPARSE = 8, /* if a filter passes under one row in this many, they are visited one by one */
 };
@@ -66,16 +68,28 @@ static void aim_at(Scan *scan, const Chunk *chunk) {
     scan->aimed = chunk->centre_hash;
 }
 
+static void settle(Found *found) {
+    *found = (Found){found->distance, NULL, chunk_rowid(found->unrefined, (size_t)found->row)};
+}
+
 static void refine(Scan *scan, Found *found) {
     const Chunk *chunk = found->unrefined;
     aim_at(scan, chunk);
     Bounds reach = kernels.codes->refine(&scan->aim, &chunk->codes, (size_t)found->row);
     if (reach.lower <= reach.upper) found->distance = space_distance(scan->goal.metric, reach);
-    *found = (Found){found->distance, NULL, chunk_rowid(chunk, (size_t)found->row)};
+    scan->futile = is_sought(scan, found->distance) ? scan->futile + 1 : scan->futile / 2;
+    settle(found);
 }
 
 static void count_towards_horizon(Scan *scan, Bounds distance) {
     if (distance.lower > scan->goal.floor) note_upper_bound(scan, distance.upper);
+}
+
+/* When refining has long failed to rule rows out, the data defeats the codes, and time spent on
+ * them is lost. Now and then it is tried again, in case only a stretch of the table is like that.
+ */
+static bool is_defeated(Scan *scan) {
+    return scan->futile > FUTILE_REFINEMENTS + 4 * scan->goal.want && ++scan->skipped % RETRY_EVERY;
 }
 
 /* Most rows that pass the coarse bound will be ruled out by the final horizon, so only those that
@@ -85,8 +99,9 @@ static void consider(Scan *scan, const Chunk *chunk, size_t row, Bounds reach) {
     if (reach.lower > scan->reach) return;
     Found found = {space_distance(scan->goal.metric, reach), chunk, (int64_t)row};
     if (!chunk->codes.fine)
-        found = (Found){found.distance, NULL, chunk_rowid(chunk, row)};
-    else if (!scan->goal.approximate && reach.lower + reach.upper < 2 * scan->reach)
+        settle(&found);
+    else if (!scan->goal.approximate && reach.lower + reach.upper < 2 * scan->reach &&
+             !is_defeated(scan))
         refine(scan, &found);
     if (!is_sought(scan, found.distance)) return;
     Found *end = buffer_extend(&scan->found, sizeof found, &scan->error);
@@ -153,7 +168,12 @@ static void refine_found(Scan *scan, size_t begin, size_t end, size_t prefetched
     for (size_t i = begin; i < end; i++) {
         for (; prefetched < MIN(i + ROWS_AHEAD, end); prefetched++)
             prefetch_found(found, prefetched);
-        if (found[i].unrefined && is_sought(scan, found[i].distance)) refine(scan, &found[i]);
+        if (found[i].unrefined && is_sought(scan, found[i].distance)) {
+            if (isfinite(found[i].distance.upper) && is_defeated(scan))
+                settle(&found[i]);
+            else
+                refine(scan, &found[i]);
+        }
         count_towards_horizon(scan, found[i].distance);
     }
 }

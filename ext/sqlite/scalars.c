@@ -6,6 +6,7 @@
 #include "sqlite/vector.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     Vector a, b;
@@ -19,6 +20,30 @@ static void release(void *state) {
     buffer_free(&operands->out);
 }
 
+typedef struct {
+    int dim;
+    float values[];
+} Parsed;
+
+/* SQLite keeps what is attached to a constant argument, which spares even comparing its text. */
+static bool read_operand(const Call *call, int at, Vector *vector) {
+    bool json = sqlite3_value_type(call->arguments[at]) == SQLITE_TEXT;
+    Parsed *parsed = json ? sqlite3_get_auxdata(call->context, at) : NULL;
+    if (parsed) {
+        vector->values = parsed->values;
+        vector->dim = parsed->dim;
+        return true;
+    }
+    if (!vector_read_unchecked(vector, call->arguments[at], call->error)) return false;
+    if (!json) return true;
+    size_t size = (size_t)vector->dim * sizeof(float);
+    if (!(parsed = malloc(sizeof *parsed + size))) return fail_memory(call->error);
+    parsed->dim = vector->dim;
+    memcpy(parsed->values, vector->values, size);
+    sqlite3_set_auxdata(call->context, at, parsed, free);
+    return true;
+}
+
 static const Vector *read_one(const Call *call) {
     Vector *vector = &((Operands *)call->state)->a;
     return vector_read(vector, call->arguments[0], call->error) ? vector : NULL;
@@ -26,8 +51,7 @@ static const Vector *read_one(const Call *call) {
 
 static const Operands *read_pair_unchecked(const Call *call) {
     Operands *pair = call->state;
-    bool read = vector_read_unchecked(&pair->a, call->arguments[0], call->error) &&
-                vector_read_unchecked(&pair->b, call->arguments[1], call->error) &&
+    bool read = read_operand(call, 0, &pair->a) && read_operand(call, 1, &pair->b) &&
                 check_same_dim(pair->a.dim, pair->b.dim, call->error);
     return read ? pair : NULL;
 }
