@@ -100,7 +100,8 @@ static void report(const Run *run, double done) {
 static void train_pieces(void *context, size_t begin, size_t end, int worker) {
     const Run *run = context;
     Walker *walker = &run->walkers[worker];
-    double each = run->share / (double)BUFFER_COUNT(Piece, &run->pieces);
+    size_t count = BUFFER_COUNT(Piece, &run->pieces);
+    double each = run->share / (double)count;
     for (size_t i = begin; i < end; i++) {
         double left = MAX(1 - run->done - each * (double)i, FINAL_RATE);
         walker->rate = (float)(left * run->schedule.settings->learning_rate);
@@ -148,7 +149,7 @@ static void choose_sizes(Run *run) {
         (uint64_t)context * (size_t)(settings->negative + 1) * run->schedule.weights->stride;
     size_t tokens = (size_t)MAX(GRAIN_PRODUCTS / products, 1);
     run->piece_length = (int)MIN(length / PIECES_WANTED + 1, MIN(tokens, LONGEST_PIECE));
-    run->grain = tokens / (size_t)run->piece_length;
+    run->grain = tokens / (size_t)MAX(run->piece_length, 1);
     run->chunk_room = (size_t)MIN(length, CHUNK_IDS);
 }
 
