@@ -19,7 +19,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
-from logging import ERROR
+from logging import FATAL
 from pathlib import Path
 from typing import Any
 
@@ -99,9 +99,9 @@ class Shards:
 def local_cluster(disks: Iterable[str]) -> SpecCluster:
     """A worker process for each disk, with a nanny that restarts it."""
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    quiet = local | {"silence_logs": ERROR}
+    quiet = local | {"silence_logs": FATAL}
     workers = {disk: {"cls": Nanny, "options": quiet | {"resources": {disk: 1}}} for disk in disks}
-    return SpecCluster(workers, scheduler={"cls": Scheduler, "options": local}, silence_logs=ERROR)
+    return SpecCluster(workers, scheduler={"cls": Scheduler, "options": local}, silence_logs=FATAL)
 
 
 def compare(shards: Shards, single: Path, queries: Sequence[bytes], k: int = 10) -> None:

@@ -23,7 +23,7 @@ proc open_db {name} {
     set ::shell [open |[list wine $::WINDOWS_SHELL -batch 2>@1] r+]
     fconfigure $::shell -buffering line
     interp alias {} $name {} ask
-    send ".load '$::DLL'\n.separator \"\\n\" \"\\n\""
+    send ".load '$::DLL'\n.dbconfig defensive off\n.separator \"\\n\" \"\\n\""
 }
 
 proc ask {method argument} {
