@@ -70,9 +70,10 @@ bool twin_adopt(const sqlite3_api_routines *api) {
     (void)api;
     return true;
 #else
-    const sqlite3_api_routines *first = NULL;
-    return __atomic_compare_exchange_n(&sqlite3_api, &first, api, false, __ATOMIC_ACQ_REL,
-                                       __ATOMIC_ACQUIRE) ||
+    /* Once it is set, other threads read it without atomics, so it must not be written again. */
+    const sqlite3_api_routines *first = __atomic_load_n(&sqlite3_api, __ATOMIC_ACQUIRE);
+    return (!first && __atomic_compare_exchange_n(&sqlite3_api, &first, api, false,
+                                                  __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) ||
            first == api;
 #endif
 }
