@@ -92,12 +92,14 @@ static bool is_error_of(sqlite3 *db, int code, FaultKind kind) {
 }
 
 /* SQLite may have undone the whole transaction. If not, the application may yet commit it. A disk
- * can also fail just after a commit. */
+ * can also fail just after a commit, and a progress handler gets one last call after a statement.
+ */
 static void check_failed_step(sqlite3 *db, const Step *step, FaultKind kind) {
     bool undone = sqlite3_get_autocommit(db);
     if (!undone) run(db, "COMMIT");
     uint64_t state = digest_tables(db), result = 0;
-    if (undone && kind == FAULT_IO && state == step->after) return;
+    bool may_be_done = kind == FAULT_INTERRUPT || (kind == FAULT_IO && undone);
+    if (may_be_done && state == step->after && state != step->committed) return;
     CHECK(state == (undone ? step->committed : step->before), "changed by: %s", step->sql);
     if (state == step->before && !strncmp(step->sql, "SELECT", 6))
         CHECK(!try_digest(db, step->sql, &result) && result == step->result, "again: %s: %s",
