@@ -47,25 +47,52 @@ static void *run_worker(void *worker) {
     return NULL;
 }
 
-/* Linux often queues a new thread behind its creator, and moves it only after a job of a
- * millisecond is over. So it starts barred from that core, and is then free to go anywhere. */
-static bool start_worker(Worker *worker) {
 #ifdef __GLIBC__
+
+/* Linux moves a waiting thread to an idle core only after a job of a millisecond is over. So a
+ * worker is sent away from the caller's core as it starts, and fetched there if the caller must
+ * wait for it. After either, it is free to go anywhere. */
+
+static const double SPIN_SECONDS = 100e-6;
+
+static bool start_worker(Worker *worker) {
     cpu_set_t allowed, others;
     pthread_attr_t attributes;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1 &&
-        pthread_attr_init(&attributes) == 0) {
-        others = allowed;
-        CPU_CLR((size_t)sched_getcpu(), &others);
-        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
-        bool started = pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
-        pthread_attr_destroy(&attributes);
-        if (started) pthread_setaffinity_np(worker->thread, sizeof allowed, &allowed);
-        return started;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) || CPU_COUNT(&allowed) < 2 ||
+        pthread_attr_init(&attributes))
+        return pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
+    others = allowed;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    bool started = pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
+    pthread_attr_destroy(&attributes);
+    if (started) pthread_setaffinity_np(worker->thread, sizeof allowed, &allowed);
+    return started;
+}
+
+static void join_worker(const Worker *worker) {
+    for (double start = clock_seconds(); clock_seconds() - start < SPIN_SECONDS;)
+        if (pthread_tryjoin_np(worker->thread, NULL) == 0) return;
+    cpu_set_t allowed, here = {0};
+    CPU_SET((size_t)sched_getcpu(), &here);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        pthread_setaffinity_np(worker->thread, sizeof here, &here);
+        pthread_setaffinity_np(worker->thread, sizeof allowed, &allowed);
     }
-#endif
+    pthread_join(worker->thread, NULL);
+}
+
+#else
+
+static bool start_worker(Worker *worker) {
     return pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
 }
+
+static void join_worker(const Worker *worker) {
+    pthread_join(worker->thread, NULL);
+}
+
+#endif
 
 bool parallel_run(Work work, Error *error) {
     work.grain = MAX(work.grain, 1);
@@ -83,6 +110,6 @@ bool parallel_run(Work work, Error *error) {
     bool going = true;
     while (going && run_grain(&workers[0])) going = progress_poll(work.progress, error);
     next = work.count;
-    while (--started) pthread_join(workers[started].thread, NULL);
+    while (--started) join_worker(&workers[started]);
     return going;
 }
