@@ -16,6 +16,7 @@ enum {
     CODE_PADDING = 64, /* the loops may read this many bytes past the end of any array of Codes */
     SPARE_ROWS = 3,    /* and this many rows past the end of the coarse plane */
     MAX_SIFT = 256,
+    FACTORS_AHEAD = 48, /* rows; the caller should prefetch the factors of those at the start */
 };
 
 static inline size_t code_bytes(int dim) {

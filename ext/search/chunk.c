@@ -73,12 +73,17 @@ void chunk_prefetch_centre(const Chunk *chunk) {
     prefetch_bytes(chunk->centre, MIN((size_t)chunk->dim * sizeof(float), 4096));
 }
 
-void chunk_prefetch_row(const Chunk *chunk, size_t row) {
+void chunk_prefetch_factors(const Chunk *chunk, size_t row) {
     const Codes *codes = &chunk->codes;
-    size_t bytes = code_bytes(chunk->dim);
     const void *factors[] = {codes->offsets, codes->steps, codes->norms, codes->errors};
     for (size_t i = 0; i < COUNT_OF(factors); i++)
         __builtin_prefetch((const float *)factors[i] + row);
+}
+
+void chunk_prefetch_row(const Chunk *chunk, size_t row) {
+    const Codes *codes = &chunk->codes;
+    size_t bytes = code_bytes(chunk->dim);
+    chunk_prefetch_factors(chunk, row);
     if (!chunk->consecutive) __builtin_prefetch(chunk->rowids + row);
     prefetch_bytes(codes->coarse + row * bytes, MIN(bytes, 512));
     prefetch_bytes(codes->fine + row * bytes, MIN(bytes, 512));

@@ -63,6 +63,7 @@ Run chunk_run(const Chunk *chunk, size_t first, const Chunk *next);
 
 /* Start to fetch what aiming at the chunk, or refining a row, will read. */
 void chunk_prefetch_centre(const Chunk *chunk);
+void chunk_prefetch_factors(const Chunk *chunk, size_t row);
 void chunk_prefetch_row(const Chunk *chunk, size_t row);
 
 void chunk_copy_rows(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count);

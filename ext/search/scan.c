@@ -7,7 +7,7 @@
 
 enum {
     BYTES_PER_THREAD = 4 << 20, /* take about as long to scan as a sleeping core may to wake */
-    BYTES_PER_GRAIN = 256 << 10,
+    BYTES_PER_GRAIN = 512 << 10,
     ROWS_AHEAD = 6,
     FUTILE_REFINEMENTS = 512,
     RETRY_EVERY = 32,
@@ -139,8 +139,11 @@ static void scan_members(Scan *scan, const Chunk *chunk, Run run) {
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next) {
     if (next && scan->goal.only && !next->consecutive)
         prefetch_bytes(next->rowids, next->rows * sizeof *next->rowids);
-    if (next && !scan->goal.only && next->centre_hash != chunk->centre_hash)
-        chunk_prefetch_centre(next);
+    if (next && !scan->goal.only) {
+        for (size_t row = 0; row < FACTORS_AHEAD; row += CACHE_LINE / sizeof(float))
+            chunk_prefetch_factors(next, row);
+        if (next->centre_hash != chunk->centre_hash) chunk_prefetch_centre(next);
+    }
     for (size_t first = 0; first < chunk->rows; first += MAX_SIFT)
         (scan->goal.only ? scan_members : scan_run)(scan, chunk, chunk_run(chunk, first, next));
 }

@@ -224,13 +224,6 @@ Chunk *chunks_load(Table *table, const ChunkEntry *entry, bool with_fine, Error 
 
 /* Writing */
 
-static bool write_entry(Table *table, ChunkEntry *entry, Error *error) {
-    entry->token = fresh_token();
-    return sql_execute(table, error, "REPLACE INTO @chunks VALUES (?, ?, ?, ?, ?)",
-                       INTEGER(entry->id), INTEGER(entry->token), INTEGER(entry->sealed),
-                       INTEGER(entry->rows), INTEGER(entry->changes));
-}
-
 static bool write_blob(Table *table, const char *sql, int64_t key, const void *bytes, size_t size,
                        Error *error) {
     Buffer blob = {0};
@@ -255,8 +248,9 @@ static bool write_first_part(Table *table, int64_t id, const Chunk *chunk, Error
 }
 
 bool chunks_store(Table *table, int64_t id, const Chunk *chunk, Error *error) {
-    ChunkEntry entry = {.id = id, .sealed = chunk->rows, .rows = chunk->rows};
-    return clear_changes(table, id, error) && write_entry(table, &entry, error) &&
+    return clear_changes(table, id, error) &&
+           sql_execute(table, error, "REPLACE INTO @chunks VALUES (?1, ?2, ?3, ?3, 0)", INTEGER(id),
+                       INTEGER(fresh_token()), INTEGER(chunk->rows)) &&
            write_first_part(table, id, chunk, error) &&
            write_blob(table, WRITE_PART, 2 * id + 1, chunk->codes.fine,
                       chunk_fine_part_size(chunk->dim, chunk->rows), error);
@@ -274,36 +268,51 @@ bool chunks_drop(Table *table, int64_t id, Error *error) {
                        INTEGER(id));
 }
 
-/* `record` is NULL for a tombstone. */
-static bool log_change(Table *table, ChunkEntry *entry, int64_t rowid, const Chunk *record,
-                       Error *error) {
-    int64_t key = entry->id * CHANGES_PER_CHUNK + (int64_t)entry->changes++;
-    entry->rows = record ? entry->rows + 1 : entry->rows - 1;
-    Buffer code = {0};
-    if (record) checked_make(&code, record->rowids, record_size(record->dim), key, error);
-    sql_execute(table, error, "REPLACE INTO @changes VALUES (?, ?, ?)", INTEGER(key),
-                record ? NO_VALUE : INTEGER(rowid),
-                record ? BLOB_OF(code.bytes, code.size) : NO_VALUE);
-    buffer_free(&code);
-    return write_entry(table, entry, error);
+/* False if the entry was out of date, or on failure. */
+static bool advance_entry(Table *table, ChunkEntry *entry, size_t rows, Error *error) {
+    int64_t old_token = entry->token;
+    *entry = (ChunkEntry){entry->id, fresh_token(), entry->sealed, rows, entry->changes + 1};
+    return sql_execute(
+               table, error,
+               "UPDATE @chunks SET token = ?, rows = ?, changes = ? WHERE id = ? AND token = ?",
+               INTEGER(entry->token), INTEGER(entry->rows), INTEGER(entry->changes),
+               INTEGER(entry->id), INTEGER(old_token)) &&
+           sqlite3_changes(table->db) > 0;
+}
+
+static int64_t last_change(const ChunkEntry *entry) {
+    return entry->id * CHANGES_PER_CHUNK + (int64_t)entry->changes - 1;
+}
+
+/* Rows tend to come one after another to the same chunk, so the table remembers one centre. */
+static const float *remember_centre(Table *table, int64_t id, int64_t token, Error *error) {
+    if (token && token == table->centre_token) return BUFFER_ITEMS(float, &table->centre);
+    table->centre_token = 0;
+    bool ok = buffer_reserve(&table->centre, centre_size(table), error) &&
+              chunks_centre(table, id, BUFFER_ITEMS(float, &table->centre), error);
+    return ok ? BUFFER_ITEMS(float, &table->centre) : NULL;
 }
 
 bool chunks_add_row(Table *table, ChunkEntry *entry, int64_t rowid, const float *vector,
                     Error *error) {
+    int64_t token = entry->token;
+    if (!advance_entry(table, entry, entry->rows + 1, error)) return false;
+    const float *centre = remember_centre(table, entry->id, token, error);
     Matrix row = {vector, 1, table->declaration.dim};
-    float *centre = allocate(1, centre_size(table), error);
-    Chunk *record = centre && chunks_centre(table, entry->id, centre, error)
-                        ? chunk_encode(row, &rowid, centre, error)
-                        : NULL;
-    bool ok = record && log_change(table, entry, rowid, record, error) &&
+    Chunk *record = centre ? chunk_encode(row, &rowid, centre, error) : NULL;
+    bool ok = record &&
+              write_blob(table, "REPLACE INTO @changes VALUES (?, NULL, ?)", last_change(entry),
+                         record->rowids, record_size(row.dim), error) &&
               chunks_set_home(table, rowid, entry->id, error);
+    if (ok) table->centre_token = entry->token;
     free(record);
-    free(centre);
     return ok;
 }
 
 bool chunks_remove_row(Table *table, ChunkEntry *entry, int64_t rowid, Error *error) {
-    if (entry->rows == 0) return fail_damaged(error, "a row is missing from chunk", entry->id);
-    return log_change(table, entry, rowid, NULL, error) &&
+    if (entry->rows == 0 || !advance_entry(table, entry, entry->rows - 1, error))
+        return fail_damaged(error, "a row is missing from chunk", entry->id);
+    return sql_execute(table, error, "REPLACE INTO @changes VALUES (?, ?, NULL)",
+                       INTEGER(last_change(entry)), INTEGER(rowid)) &&
            sql_execute(table, error, "DELETE FROM @homes WHERE id = ?", INTEGER(rowid));
 }

@@ -54,7 +54,7 @@ bool chunks_drop(Table *table, int64_t id, Error *error);
 bool chunks_set_home(Table *table, int64_t rowid, int64_t id, Error *error);
 
 /* Log a change, see to the row's home, and bring the entry up to date. The vector is from
- * space_embed. */
+ * space_embed. Adding does nothing, and is false without an error, if the entry was out of date. */
 bool chunks_add_row(Table *table, ChunkEntry *entry, int64_t rowid, const float *vector,
                     Error *error);
 bool chunks_remove_row(Table *table, ChunkEntry *entry, int64_t rowid, Error *error);

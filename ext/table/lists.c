@@ -146,9 +146,9 @@ static bool move_row(Table *table, Move from, int64_t to, const float *vector, E
     if (from.home == to) return true;
     if (from.home && chunks_find(table, from.home, &entry, error))
         chunks_remove_row(table, &entry, from.rowid, error);
-    if (!chunks_find(table, to, &entry, error))
-        return fail_damaged(error, "a centre but no chunk", to);
-    return chunks_add_row(table, &entry, from.rowid, vector, error);
+    return (chunks_find(table, to, &entry, error) &&
+            chunks_add_row(table, &entry, from.rowid, vector, error)) ||
+           fail_damaged(error, "a centre but no chunk", to);
 }
 
 bool lists_settle(Table *table, const Buffer *rows, Error *error) {

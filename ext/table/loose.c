@@ -8,7 +8,8 @@ static bool open_tail(Table *table, const float *vector, ChunkEntry *tail, Error
         chunks_unused_id(table, false, &tail->id, error)
             ? chunk_encode((Matrix){vector, 0, table->declaration.dim}, &tail->id, vector, error)
             : NULL;
-    bool ok = empty && chunks_store(table, tail->id, empty, error);
+    bool ok = empty && chunks_store(table, tail->id, empty, error) &&
+              chunks_find(table, tail->id, tail, error);
     free(empty);
     return ok;
 }
@@ -25,12 +26,22 @@ static bool seal(Table *table, ChunkEntry *tail, Error *error) {
     return ok;
 }
 
-bool loose_add(Table *table, int64_t rowid, const float *vector, ChunkEntry *tail, Error *error) {
-    bool open =
-        chunks_find_last(table, tail, error) && !is_list(tail) && tail->sealed < LOOSE_ROWS / 2;
-    return (open || open_tail(table, vector, tail, error)) &&
-           chunks_add_row(table, tail, rowid, vector, error) &&
-           (tail->sealed + tail->changes < LOOSE_ROWS || seal(table, tail, error));
+static bool is_open(const ChunkEntry *entry) {
+    return entry->id > 0 && entry->sealed < LOOSE_ROWS / 2;
+}
+
+static bool find_tail(Table *table, const float *vector, ChunkEntry *tail, Error *error) {
+    return (chunks_find_last(table, tail, error) && is_open(tail)) ||
+           open_tail(table, vector, tail, error);
+}
+
+bool loose_add(Table *table, int64_t rowid, const float *vector, Error *error) {
+    ChunkEntry *tail = &table->tail;
+    bool added = (is_open(tail) && chunks_add_row(table, tail, rowid, vector, error)) ||
+                 (find_tail(table, vector, tail, error) &&
+                  chunks_add_row(table, tail, rowid, vector, error));
+    if (!added) return fail_damaged(error, "no room for the code of rowid", rowid);
+    return tail->sealed + tail->changes < LOOSE_ROWS || seal(table, tail, error);
 }
 
 bool loose_store(Table *table, const Buffer *rowids, Progress *progress, Error *error) {

@@ -6,8 +6,8 @@
 
 enum { LOOSE_ROWS = 256 };
 
-/* Adds a vector from space_embed to the tail, and describes the tail afterwards. */
-bool loose_add(Table *table, int64_t rowid, const float *vector, ChunkEntry *tail, Error *error);
+/* Adds a vector from space_embed to the tail, which table->tail then describes. */
+bool loose_add(Table *table, int64_t rowid, const float *vector, Error *error);
 
 /* Stores rows that are in no chunk as new loose ones. */
 bool loose_store(Table *table, const Buffer *rowids, Progress *progress, Error *error);

@@ -24,6 +24,7 @@ static int on_disconnect(sqlite3_vtab *base) {
     cache_forget_owner(table);
     sql_forget_all(table);
     declaration_free(&table->declaration);
+    buffer_free(&table->centre);
     buffer_free(&table->stored);
     buffer_free(&table->widened);
     sqlite3_free(table->base.zErrMsg);

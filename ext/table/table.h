@@ -4,6 +4,7 @@
  * savepoints and schema changes without help. Losing anything here costs only time. */
 #pragma once
 
+#include "search/chunk.h"
 #include "table/declaration.h"
 
 enum { IDLE_STATEMENTS = 24 };
@@ -24,6 +25,11 @@ typedef struct {
     Buffer fixed_statements; /* sql.c */
     sqlite3_stmt *idle_statements[IDLE_STATEMENTS];
     char *insert_sql[2]; /* columns.c: plain, and OR REPLACE */
+
+    /* Hints for the next insert, which their tokens prove right or wrong. */
+    ChunkEntry tail;
+    Buffer centre;
+    int64_t centre_token;
 
     /* vectors.c */
     size_t head_size;

@@ -22,12 +22,11 @@ static bool remove_vector(Table *table, int64_t rowid, Error *error) {
 
 /* The vector is overwritten. */
 static bool add_vector(Table *table, int64_t rowid, float *vector, Error *error) {
-    ChunkEntry entry;
     if (!vectors_insert(table, rowid, vector, error)) return false;
     if (!space_embed(table->declaration.metric, vector, vector, table->declaration.dim))
         return true;
-    if (!loose_add(table, rowid, vector, &entry, error)) return false;
-    upkeep_notice(table, &entry);
+    if (!loose_add(table, rowid, vector, error)) return false;
+    upkeep_notice(table, &table->tail);
     return true;
 }
 

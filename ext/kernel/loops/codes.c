@@ -13,7 +13,7 @@ static const float COARSE_ERROR = 8.1F / 65535, FINE_ERROR = 0.51F / 65535;
 /* More than a product of a query with a tiny row can lose to underflow. */
 static const float UNDERFLOW_SLACK = 1e-30F;
 
-enum { PREFETCH_AHEAD = 4096, FACTORS_AHEAD = 32 };
+enum { PREFETCH_AHEAD = 4096 };
 
 /* A bound on the relative rounding error of all the float32 arithmetic behind one bound. */
 INLINE float rounding_slack(int dim) {
