@@ -81,10 +81,12 @@ static void run_parallel_jobs(void) {
     sqlite3 *db = database_open(":memory:");
     run(db, "SELECT vecsim_config('threads', 3);"
             "CREATE VIRTUAL TABLE t USING vecsim(v float[1024]);"
-            "INSERT INTO t SELECT noise(i, 1024) FROM numbers LIMIT 8200;"
-            "SELECT rowid FROM t WHERE v MATCH noise(1, 1024) LIMIT 3;"
+            "INSERT INTO t SELECT noise(i, 1024) FROM numbers LIMIT 9000;"
             "SELECT vec_project(i, noise(i, 8), '{\"method\": \"pca\", \"clusters\": 40}') "
             "FROM (SELECT i FROM numbers LIMIT 3000)");
+    for (int i = 1; i <= 3; i++) /* the first search streams its codes, on one thread */
+        CHECK(query_integer(db, "SELECT rowid FROM t WHERE v MATCH noise(%d, 1024)", i) == i,
+              "row %d is not found", i);
     database_close(db);
 }
 
