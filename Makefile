@@ -6,6 +6,7 @@
 # make coverage      the same, with a report of the lines that ran
 # make test-hosts    installs the Python and Node packages, and tests them and the examples
 # make test-windows  builds vecsim.dll with mingw-w64, and runs the SQL tests under Wine
+# make soak, fuzz    the long tests; docs/reliability.md lists these and those on other hosts
 # make lint          checks formatting, warnings and layering; `make format` fixes the first
 # make bench         compares with the peers on every topic, or on BENCH='training files'
 # make install       copies both libraries and the header under DESTDIR and PREFIX

@@ -14,8 +14,7 @@ static const char *const QUERIES[] = {
     "SELECT recall FROM t_state",
     "SELECT vec_model_info(vec_train('a b c a', '{\"dim\": 2, \"learning_rate\": 0.125}'))",
     "SELECT * FROM vec_tokens('[1.5, 2.25]', '{\"tokenizer\": \"json\"}')",
-    "CREATE VIEW points AS SELECT value / 4.0 key, vec(value, value % 2) v FROM "
-    "json_each('[1,2,3]')",
+    "CREATE VIEW points(key, v) AS VALUES (0.25, '[1,2]'), (0.5, '[3,1]'), (0.75, '[0,0]')",
     "SELECT * FROM vec_points((SELECT vec_project(key, v, '{\"min_dist\": 0.5}') FROM points))",
     "SELECT vec_plot(0.5, 1.25, 2.5, 0.75)",
 };

@@ -26,8 +26,8 @@ void __real_free(void *block);
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
 static void *counted(void *block) {
-    int64_t now = allocated += (int64_t)malloc_usable_size(block);
-    if (now > peak) peak = now;
+    allocated += (int64_t)malloc_usable_size(block);
+    if (allocated > peak) peak = atomic_load(&allocated);
     return block;
 }
 
