@@ -88,12 +88,12 @@ static bool read_sum(Query *query, Table *table, const char *text, size_t length
     return ok;
 }
 
-static bool is_vector(sqlite3_value *value) {
+static bool is_vector(sqlite3_value *value, Error *error) {
     Vector vector = {0};
     Error refusal = {0};
     bool valid = sqlite3_value_type(value) == SQLITE_BLOB || vector_read(&vector, value, &refusal);
     vector_free(&vector);
-    return valid;
+    return refusal.kind == ERROR_MEMORY ? fail_memory(error) : valid;
 }
 
 static bool read_expression(Query *query, Table *table, sqlite3_value *value, Error *error) {
@@ -105,7 +105,8 @@ static bool read_expression(Query *query, Table *table, sqlite3_value *value, Er
         if (vector) return set_vector(query, table, vector, error);
     }
     if (failed(error)) return false;
-    if (is_vector(value)) return read_vector(query, table, value, error);
+    if (is_vector(value, error)) return read_vector(query, table, value, error);
+    if (failed(error)) return false;
     size_t length;
     const char *text = value_text(value, &length, error);
     return text && read_sum(query, table, text, length, error);

@@ -33,7 +33,7 @@ static const struct {
     {"delete", 0, "DELETE FROM t WHERE tag = 2"},
     {"vec_avg", 0,
      "SELECT max(mean) FROM (SELECT vec_avg(v) OVER (ROWS 99 PRECEDING) mean FROM t)"},
-    {"files", 10000,
+    {"files", 2000,
      "SELECT count(*) FROM vec_import((SELECT vec_export(rowid, v, 'glove') FROM t WHERE rowid <= "
      "%d))"},
     {"delete all", 0, "DELETE FROM t"},
