@@ -93,24 +93,25 @@ static bool looks_like_text(Span bytes) {
     return check.cut || check.valid == span_length(bytes);
 }
 
-static bool skip_newlines(WordReader *reader, Error *error) {
-    Input *input = reader->input;
-    for (; input_want(input, 1, error); input->at++) {
-        if (*input->at != '\n' && *input->at != '\r') return true;
-        reader->line += *input->at == reader->newline;
-        if (!progress_poll(reader->progress, error)) break;
+/* Passes only what both text and binary would: lines with nothing but their ends. */
+static bool peek_first_row(WordReader *reader, Span *line, size_t *size, Error *error) {
+    while (peek_line(reader, line, size, error) && progress_poll(reader->progress, error)) {
+        const char *at = reader->input->at, *end = at + *size;
+        while (at < end && (*at == '\n' || *at == '\r')) at++;
+        if (at < end || *size == 0) return true;
+        reader->input->at = end;
+        reader->line++;
     }
     return false;
 }
 
-/* Both tests are needed: text may have odd bytes in its keys, or a ragged first row. A line of
- * blanks is not skipped, as a binary row may start like one. */
+/* Both tests are needed: text may have odd bytes in its keys, or a ragged first row. */
 static bool detect_binary(WordReader *reader, Error *error) {
     if (looks_like_text(sample(reader->input, error))) return false;
     Span line, key;
     size_t size;
     Buffer floats = {0};
-    bool is_row = skip_newlines(reader, error) && peek_line(reader, &line, &size, error) &&
+    bool is_row = peek_first_row(reader, &line, &size, error) &&
                   word_line_read(line, reader->dim, &key, &floats, error) &&
                   BUFFER_COUNT(float, &floats) == reader->dim;
     buffer_free(&floats);
@@ -205,6 +206,15 @@ static bool next_text(WordReader *reader, Buffer *floats, Error *error) {
     reader->input->at += size;
     reader->line++;
     return true;
+}
+
+static bool skip_newlines(WordReader *reader, Error *error) {
+    Input *input = reader->input;
+    for (; input_want(input, 1, error); input->at++) {
+        if (*input->at != '\n' && *input->at != '\r') return true;
+        if (!progress_poll(reader->progress, error)) break;
+    }
+    return false;
 }
 
 static bool next_binary(WordReader *reader, Buffer *floats, Error *error) {
