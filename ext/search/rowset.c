@@ -13,16 +13,16 @@ int compare_rowids(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-void rowids_sort(Buffer *buffer) {
-    int64_t *rowids = BUFFER_ITEMS(int64_t, buffer);
-    size_t count = BUFFER_COUNT(int64_t, buffer), kept = 1;
-    while (kept < count && rowids[kept - 1] < rowids[kept]) kept++;
+void rowids_sort(Buffer *rowids) {
+    int64_t *items = BUFFER_ITEMS(int64_t, rowids);
+    size_t count = BUFFER_COUNT(int64_t, rowids), kept = 1;
+    while (kept < count && items[kept - 1] < items[kept]) kept++;
     if (kept >= count) return;
-    qsort(rowids, count, sizeof *rowids, compare_rowids);
+    qsort(items, count, sizeof *items, compare_rowids);
     kept = 1;
     for (size_t i = 1; i < count; i++)
-        if (rowids[i] != rowids[kept - 1]) rowids[kept++] = rowids[i];
-    buffer->size = kept * sizeof *rowids;
+        if (items[i] != items[kept - 1]) items[kept++] = items[i];
+    rowids->size = kept * sizeof *items;
 }
 
 static uint64_t above_least(const RowSet *set, int64_t rowid) {
@@ -59,15 +59,15 @@ bool rowset_has(const RowSet *set, int64_t rowid) {
            bsearch(&rowid, rowset_rowids(set), rowset_count(set), sizeof rowid, compare_rowids);
 }
 
-int rowset_select(const RowSet *shared, const int64_t *rowids, int count, uint8_t *positions) {
-    const RowSet set = *shared; /* a copy cannot alias the output, so it stays in registers */
+int rowset_select(const RowSet *set, const int64_t *rowids, int count, uint8_t *positions) {
+    const RowSet copy = *set; /* a copy cannot alias the output, so it stays in registers */
     int likely = 0, found = 0;
     for (int i = 0; i < count; i++) {
         positions[likely] = (uint8_t)i;
-        likely += may_have(&set, rowids[i]);
+        likely += may_have(&copy, rowids[i]);
     }
     for (int i = 0; i < likely; i++)
-        if (rowset_has(&set, rowids[positions[i]])) positions[found++] = positions[i];
+        if (rowset_has(&copy, rowids[positions[i]])) positions[found++] = positions[i];
     return found;
 }
 

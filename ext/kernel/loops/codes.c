@@ -199,7 +199,8 @@ INLINE Floats dot_rows(const Aim *aim, const Run *run, int at) {
                            ahead < size ? plane + ahead : run->next + (ahead - size));
     }
     UNROLL for (int width = 4; width < FLOAT_LANES; width *= 2) {
-        UNROLL for (int i = 0; i < FLOAT_LANES / width / 2; i++) {
+        int pairs = FLOAT_LANES / width / 2;
+        UNROLL for (int i = 0; i < pairs; i++) {
             sums[i] = add_neighbours(sums[2 * i], sums[2 * i + 1], width);
         }
     }

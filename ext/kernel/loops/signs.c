@@ -77,9 +77,10 @@ static void encode_lanes(SignBlock *block, size_t lane, const Floats *elements, 
     for (size_t i = 0; i < sign_count(dim); i += 8) {
         Ints bits = {0};
         UNROLL for (size_t j = 0; j < 8; j++) {
+            int32_t bit = 1 << j;
             Ints positive = elements[i + j] > 0;
             Floats sign = choose(positive, splat(1), splat(-1));
-            bits |= positive & 1 << j;
+            bits |= positive & bit;
             squares += elements[i + j] * elements[i + j];
             magnitudes += sign * elements[i + j];
             along_centre += sign * centre[i + j];
@@ -122,7 +123,7 @@ static void tabulate(SignTable *table, const float *query, void *work) {
         total += width;
     }
     /* Two entries must fit in a byte, and all of a row's in 16 bits. */
-    float per_entry = (float)MIN(127, UINT16_MAX / groups) / widest;
+    float per_entry = fminf(127, floorf(UINT16_MAX / (float)groups)) / widest;
     table->least = -total;
     table->step = isnormal(per_entry) && isnormal(total) ? 2 / per_entry : NAN;
     table->error = table->step * sqrtf((float)groups / 12);
