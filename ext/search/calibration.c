@@ -4,6 +4,8 @@
 
 enum { BINS_PER_OCTAVE = 8, BIN_OF_ONE = 6 * BINS_PER_OCTAVE, LAST_BIN = CALIBRATION_BINS - 1 };
 
+enum { MOST_BINS_EASIER = 4 };
+
 /* Aim this many standard errors above the recall, so that a lucky sample does no harm. */
 static const double CAUTION = 1.5;
 
@@ -52,6 +54,8 @@ double calibration_effort(const Calibration *calibration, size_t want, double re
     double depth = log10((double)MIN(want, CALIBRATION_DEEPEST)), share = depth - floor(depth);
     double bins = (1 - share) * enough_bins(calibration, (int)depth, recall);
     if (share > 0) bins += share * enough_bins(calibration, (int)depth + 1, recall);
+    /* Near copies among the sample rows flatter the shallow depths far more than the deepest. */
+    bins = MAX(bins, enough_bins(calibration, CALIBRATION_DEPTHS - 1, recall) - MOST_BINS_EASIER);
     /* The rows before a neighbour's list can grow as fast as the number of neighbours does. */
     double beyond = sqrt(sqrt(MAX((double)want / CALIBRATION_DEEPEST, 1)));
     return beyond * exp2((bins - BIN_OF_ONE) / BINS_PER_OCTAVE);

@@ -9,6 +9,9 @@
 
 enum { MOST_TWINS = 28, NEIGHBOURS = CALIBRATION_DEEPEST + MOST_TWINS };
 
+/* Among ordinary neighbours, the distance seldom grows by this much from one to the next. */
+static const double LEAP = 1.2;
+
 typedef struct {
     Table *table;
     State state;
@@ -53,7 +56,8 @@ static bool find_neighbours(Calibrator *calibrator, int64_t rowid, Error *error)
 static size_t count_twins(Metric metric, const Hit *hits, size_t count) {
     size_t twins = 0;
     for (size_t i = 1; metric != METRIC_DOT && i <= MOST_TWINS && i < count; i++)
-        if (2 * space_reach(metric, hits[i - 1].distance) < space_reach(metric, hits[i].distance))
+        if (LEAP * space_reach(metric, hits[i - 1].distance) <
+            space_reach(metric, hits[i].distance))
             twins = i;
     return twins;
 }
