@@ -84,10 +84,13 @@ $(BUILD)/%.inc: %
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 
+FUSE := fast
+$(SETS:%=$(BUILD)/ext/kernel/loops/elements.%.o): FUSE := off
+
 define LOOP_RULE
 $$(BUILD)/%.$1.o: %.c
 	@mkdir -p $$(@D)
-	$$(CC) $$(COMPILE) -DKERNEL_SET=$1 -DKERNEL_$1 $$(FLAGS_$1) -ffp-contract=fast \
+	$$(CC) $$(COMPILE) -DKERNEL_SET=$1 -DKERNEL_$1 $$(FLAGS_$1) -ffp-contract=$$(FUSE) \
 		$$(CPPFLAGS) $$(CFLAGS) -MMD -MP -c -o $$@ $$<
 endef
 $(foreach set,$(SETS),$(eval $(call LOOP_RULE,$(set))))
@@ -109,9 +112,9 @@ CORES   := $(shell getconf _NPROCESSORS_ONLN)
 QUIETLY := -s --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(CORES))
 
 demo:
-	@$(REQUIRE) $(if $(CORPUS),,dict-gcide)
+	@$(REQUIRE)
 	@$(MAKE) $(QUIETLY)
-	@tools/demo.sh $(if $(CORPUS),"$$CORPUS")
+	@tools/demo.sh '$(subst ','\'',$(value CORPUS))'
 
 test:
 	@$(REQUIRE) tcl libsqlite3-tcl locales
@@ -138,7 +141,7 @@ coverage:
 BENCH ?= $(basename $(notdir $(shell grep -l '^def main' bench/*.py)))
 
 bench:
-	@$(REQUIRE) g++ python3-dev python3-venv dict-gcide dataset-fashion-mnist fasttext wordnet-base
+	@$(REQUIRE) g++ python3-dev python3-venv dataset-fashion-mnist fasttext wordnet-base
 	@tools/venv.sh $(CACHE)/venv bench/requirements.txt
 	@$(MAKE) $(QUIETLY)
 	@set -e; for topic in $(BENCH); do $(CACHE)/venv/bin/python bench/$$topic.py; done
@@ -149,10 +152,13 @@ install: $(LIBRARY) $(ARCHIVE)
 	install -m 644 $(ARCHIVE) "$(DESTDIR)$(PREFIX)/lib"
 	install -m 644 ext/vecsim.h "$(DESTDIR)$(PREFIX)/include"
 
+help:
+	@sed -n 's/^# \{0,1\}//p; /^$$/q' Makefile
+
 clean:
 	rm -rf build vecsim.$(SUFFIX) libvecsim.a
 
-.PHONY: static toolchain python-path programs demo test sanitize coverage bench install clean
+.PHONY: static toolchain python-path programs demo test sanitize coverage bench install help clean
 .DELETE_ON_ERROR:
 
 # The packages ship without the tests.

@@ -34,11 +34,6 @@ static bool check_version(Error *error) {
                 sqlite3_libversion());
 }
 
-/* SQLite will not define a function again while a statement, such as load_extension(), runs. */
-static bool is_loaded(sqlite3 *db) {
-    return sqlite3_exec(db, "SELECT vecsim_version()", NULL, NULL, NULL) == SQLITE_OK;
-}
-
 EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
     if (!twin_adopt(api)) return twin_enter(__func__, db, message, api);
     Error error = {0};
@@ -48,7 +43,6 @@ EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_ro
     int code = SQLITE_OK;
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(FUNCTIONS); i++)
         code = functions_register(db, FUNCTIONS[i]);
-    if (code == SQLITE_BUSY && is_loaded(db)) return SQLITE_OK;
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(ROW_SOURCES); i++)
         code = rows_register(db, ROW_SOURCES[i]);
     if (code == SQLITE_OK) code = module_register(db);

@@ -2,8 +2,7 @@
  *
  *     sqlite3_auto_extension((void (*)(void))sqlite3_vecsim_init);
  *
- * or add it to one connection, with sqlite3_vecsim_init(db, NULL, NULL).
- */
+ * or add it to one connection, with sqlite3_vecsim_init(db, NULL, NULL). */
 #ifndef VECSIM_H
 #define VECSIM_H
 

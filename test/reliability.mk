@@ -82,7 +82,7 @@ FUZZ         ?= json_vector expression declaration text_file binary_file npy_fil
 FUZZ_SECONDS ?= 600
 FUZZ_SOURCES := $(filter-out %/libfuzzer.c,$(wildcard test/fuzz/*.c))
 
-WORD_FILES          := test/fuzz/files.c $(addprefix ext/format/,import.c input.c utf8.c word_file.c)
+WORD_FILES          := test/fuzz/files.c ext/base/text.c $(addprefix ext/format/,import.c input.c word_file.c)
 WATCHED_json_vector := test/fuzz/json_vector.c ext/format/json_vector.c ext/format/decimal.c
 WATCHED_expression  := test/fuzz/expression.c ext/format/expression.c
 WATCHED_declaration := test/fuzz/declaration.c ext/table/declaration.c ext/table/lexer.c

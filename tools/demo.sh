@@ -4,6 +4,7 @@
 set -eu
 
 corpus=${1:-}
+case $corpus in \~/*) corpus=$HOME/${corpus#??} ;; esac # zsh and dash leave CORPUS=~/... alone
 database=build/demo.db
 
 sql() {
@@ -26,22 +27,29 @@ text() {
     fi
 }
 
+# UTF-16 with no byte-order mark can pass for UTF-8, but for its zeros.
+is_text() {
+    text | iconv -f UTF-8 -t UTF-8 > /dev/null 2>&1 && ! text | od -An -N2 -tx1 | grep -q 00
+}
+
 # The shell's ascii mode knows no quoting, so with control characters gone each line is one value.
 load_text() {
     text | LC_ALL=C tr '\r\000-\011\013\014\016-\037' '\n[ *]' |
-        sql "$database" 'CREATE TABLE docs(body TEXT)' '.mode ascii' '.separator "\037" "\n"' \
-            '.import /dev/stdin docs' \
-            "UPDATE docs SET body = substr(body, 2) WHERE rowid = 1 AND unicode(body) = 0xFEFF" \
-            "DELETE FROM docs WHERE trim(body) = ''"
+        sql "$database" 'CREATE TEMP TABLE lines(line TEXT)' \
+            '.mode ascii' '.separator "\037" "\n"' '.import /dev/stdin lines' \
+            'CREATE TABLE docs(id INTEGER PRIMARY KEY, body TEXT)' \
+            "INSERT INTO docs SELECT rowid, ltrim(line, char(0xFEFF)) FROM lines
+             WHERE trim(line, char(0xFEFF, 32)) <> ''"
 }
 
 questions=sql/demo/ask_dictionary.sql
 if [ -n "$corpus" ]; then
     questions=sql/demo/ask_any.sql
-    { [ -f "$corpus" ] && [ -r "$corpus" ]; } || stop "cannot read the file $corpus"
-    text | iconv -f UTF-8 -t UTF-8 > /dev/null 2>&1 ||
-        echo "$0: $corpus has bytes that are not UTF-8, and each will split a word;" \
-            "iconv converts other encodings" >&2
+    [ -f "$corpus" ] || stop "$corpus is not a file; give one, or join several with cat"
+    [ -r "$corpus" ] || stop "cannot read the file $corpus"
+    is_text || stop "$corpus is not plain text in UTF-8. Unpack it, save it as such, or convert it:
+    iconv -f WINDOWS-1252 -t UTF-8    from that encoding, or UTF-16LE, or another
+    iconv -c -f UTF-8 -t UTF-8        to drop stray bytes"
 fi
 
 mkdir -p build
@@ -53,5 +61,10 @@ sql :memory: '.read sql/lab.sql'
 sql "$database" '.load ./vecsim' '.mode box' \
     '.read sql/demo/learn.sql' ".read $questions" '.read sql/demo/answer.sql' '.read sql/demo/map.sql'
 
-echo
-echo "To ask your own questions:  sqlite3 -cmd '.load ./vecsim' $database"
+cat << END
+
+To ask your own questions, until the next demo replaces this database:
+  sqlite3 -cmd '.load ./vecsim' $database
+  SELECT word, similarity FROM words('water') LIMIT 5;
+  SELECT body FROM meanings JOIN docs USING (id) WHERE embedding MATCH vec_embed('words', 'clean water') LIMIT 3;
+END

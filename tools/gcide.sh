@@ -4,11 +4,20 @@
 set -eu
 export LC_ALL=C
 
-dictionary=${1:-/usr/share/dictd/gcide.dict.dz}
-[ -r "$dictionary" ] || {
-    echo "$0: cannot read $dictionary; install the package dict-gcide" >&2
-    exit 1
-}
+# Installing the package would also start a dictionary server, so it is only unpacked.
+dictionary=/usr/share/dictd/gcide.dict.dz
+unpacked=${VECSIM_CACHE:-$HOME/.cache/vecsim}/gcide
+if [ ! -r $dictionary ]; then
+    if [ ! -d "$unpacked" ]; then
+        command -v apt-get > /dev/null || {
+            echo "This needs $dictionary, from your system's equivalent of Debian's dict-gcide" >&2
+            exit 1
+        }
+        echo "Fetching dict-gcide into $unpacked" >&2
+        "$(dirname "$0")/unpack.sh" "$(dpkg --print-architecture)" "$unpacked" dict-gcide >&2
+    fi
+    dictionary=$unpacked$dictionary
+fi
 
 gzip -dc "$dictionary" | tr -d '\200-\377{}' | awk '
     BEGIN { RS = "" }

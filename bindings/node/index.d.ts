@@ -14,5 +14,8 @@ export function load(db: Database, options?: LoadOptions): void;
 /** The extension's file, for a driver's own loadExtension. */
 export function loadablePath(): string;
 
-/** The vector, as a blob to bind, of an array or any typed array. A Float32Array needs no call. */
+/**
+ * The vector, as a blob to bind, of an array or a typed array. A Float32Array needs no call, and a
+ * Uint8Array, which is a blob already, is refused.
+ */
 export function vector(values: ArrayLike<number>): Uint8Array;

@@ -14,10 +14,17 @@ function loadablePath() {
 }
 
 function load(db, { files = false } = {}) {
+  if (!db?.loadExtension) throw new TypeError(`load() takes an open database, not ${db}`);
   db.loadExtension(loadablePath(), files ? "sqlite3_vecsim_files_init" : "sqlite3_vecsim_init");
 }
 
 function vector(values) {
+  // A Uint8Array is how the drivers return a blob, so its elements are no numbers to convert.
+  const numbers = Array.isArray(values)
+    ? values.every((value) => typeof value === "number")
+    : ArrayBuffer.isView(values) && "length" in values && !(values instanceof Uint8Array);
+  if (!numbers)
+    throw new TypeError("vector() takes an array of numbers; bind a blob or JSON text as it is");
   return Buffer.from(Float32Array.from(values).buffer);
 }
 

@@ -1,26 +1,35 @@
 #include "base/error.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
-/* Hosts decode messages as UTF-8, and the users' text that a message quotes may be cut or broken.
- */
-static void mask_invalid_utf8(unsigned char *text) {
-    while (*text) {
-        int length = *text < 0x80 ? 1 : *text < 0xE0 ? 2 : *text < 0xF0 ? 3 : 4;
-        bool valid = *text < 0x80 || (*text >= 0xC2 && *text <= 0xF4);
-        for (int i = 1; valid && i < length; i++) valid = (text[i] & 0xC0) == 0x80;
-        if (!valid) *text = '?';
-        text += valid ? length : 1;
-    }
+/* Hosts decode messages as UTF-8, and the users' text that one quotes may be cut or broken. */
+static void mask_invalid_utf8(char *text) {
+    while (*(text += utf8_check(text, strlen(text)).valid)) *text = '?';
+}
+
+static void append(Error *error, const char *format, va_list arguments) {
+    size_t used = strlen(error->message);
+    vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
+    mask_invalid_utf8(error->message);
 }
 
 void error_set(Error *error, ErrorKind kind, const char *format, ...) {
     if (failed(error)) return;
     error->kind = kind;
+    error->message[0] = '\0';
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    append(error, format, arguments);
     va_end(arguments);
-    mask_invalid_utf8((unsigned char *)error->message);
+}
+
+void error_advise(Error *error, const char *format, ...) {
+    if (error->kind != ERROR_INPUT) return;
+    va_list arguments;
+    va_start(arguments, format);
+    append(error, format, arguments);
+    va_end(arguments);
 }

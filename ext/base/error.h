@@ -35,12 +35,22 @@ static inline bool error_verdict(void) {
     return false;
 }
 
+/* Adds what to do about an error of the user's, for a caller who knows more than its source did. */
+void error_advise(Error *error, const char *format, ...) PRINTF_LIKE(2);
+#define advise(error, ...) (error_advise(error, __VA_ARGS__), error_verdict())
+
 static inline bool fail_memory(Error *error) {
     return fail(error, ERROR_MEMORY, "out of memory");
 }
 
 static inline bool failed(const Error *error) {
     return error->kind != ERROR_NONE;
+}
+
+/* Takes over an error that was recorded elsewhere, if there is one. */
+static inline bool error_adopt(Error *error, const Error *other) {
+    if (failed(other) && !failed(error)) *error = *other;
+    return !failed(error);
 }
 
 /* Readies an Error without the cost of clearing its message, for paths that run once a row. */

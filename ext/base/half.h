@@ -34,8 +34,7 @@ static inline float half_to_float(uint16_t half) {
 static inline uint16_t half_from_float(float value) {
     uint32_t magnitude = float_bits(value) & 0x7FFFFFFFU;
     uint32_t normal = (magnitude - (112U << 23) + 0xFFF + (magnitude >> 13 & 1)) >> 13;
-    /* Beside 0.5, a float's last bit is worth the smallest half, so the addition does the rounding.
-     */
+    /* Beside 0.5, a float's last bit is worth the smallest half, so the addition rounds. */
     uint32_t subnormal = float_bits(float_from_bits(magnitude) + 0.5F) - float_bits(0.5F);
     uint32_t half = pick_bits(magnitude < 113U << 23, subnormal, MIN(normal, 0x7C00U));
     return (uint16_t)((float_bits(value) >> 16 & 0x8000) | half);

@@ -27,6 +27,12 @@ double clock_seconds(void);
  * should call it at least every 50 ms. */
 bool progress_poll(Progress *progress, Error *error);
 
+/* For loops whose steps are too short even to read the clock. */
+static inline bool progress_poll_every(size_t steps, size_t step, Progress *progress,
+                                       Error *error) {
+    return step % steps || progress_poll(progress, error);
+}
+
 /* Sets the fraction done, and polls. */
 bool progress_advance(Progress *progress, double fraction, Error *error);
 

@@ -1,5 +1,4 @@
-/* SplitMix64 (Steele, Lea and Flood, 2014): any seed is a good one, and a draw takes a few cycles.
- */
+/* SplitMix64 (Steele, Lea and Flood, 2014): any seed is good, and a draw takes a few cycles. */
 #pragma once
 
 #include "base/common.h"

@@ -3,6 +3,7 @@
 #include "format/decimal.h"
 
 #include "base/half.h"
+#include "base/text.h"
 
 #include <float.h>
 #include <math.h>
@@ -21,10 +22,6 @@ enum {
         1e##tens##7, 1e##tens##8, 1e##tens##9
 static const double POWERS[MAX_POWER + 1] = {TEN_POWERS(0), TEN_POWERS(1), TEN_POWERS(2),
                                              TEN_POWERS(3), TEN_POWERS(4), TEN_POWERS(5)};
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
 
 static double times_power(double value, int64_t power) {
     double scale = POWERS[llabs(power)];
@@ -140,8 +137,7 @@ static bool reads_back(uint32_t digits, int power, float value) {
     return round_slowly(text, text + INTEGER_DIGITS, power) == value;
 }
 
-/* The last multiple of 10^power, on the way from `value` to its neighbour, to read back as `value`.
- */
+/* The multiple of 10^power that is nearest to the neighbour, yet reads back as `value`. */
 static int64_t last_multiple(float value, double neighbour, int power) {
     int64_t outwards = neighbour > value ? 1 : -1;
     double edge = times_power((value + neighbour) / 2, -power);

@@ -1,11 +1,10 @@
 /* The binary formats come out byte for byte as gensim and numpy write them. */
 #include "format/export.h"
 
+#include "base/text.h"
 #include "format/decimal.h"
 #include "format/npy.h"
-#include "format/utf8.h"
 #include "format/word_file.h"
-#include "format/word_line.h"
 
 #include <inttypes.h>
 #include <string.h>

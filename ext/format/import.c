@@ -31,11 +31,12 @@ bool import_open(Import *import, FileFormat format, Progress *progress, Error *e
 
     import->keyed = format != FORMAT_NPY;
     import->words = (WordReader){.input = input, .progress = progress, .format = format};
-    return import->keyed ? words_open(&import->words, error) : npy_open(&import->npy, input, error);
+    return import->keyed ? word_file_open(&import->words, error)
+                         : npy_open(&import->npy, input, error);
 }
 
 bool import_next(Import *import, Error *error) {
-    if (import->keyed) return words_next(&import->words, &import->floats, error);
+    if (import->keyed) return word_file_next(&import->words, &import->floats, error);
     if (!npy_next(&import->npy, &import->input, &import->floats, error)) return false;
     int at = vector_find_nonfinite(BUFFER_ITEMS(float, &import->floats), (int)import->npy.dim);
     return at < 0 || fail(error, ERROR_INPUT, "row %" PRIu64 ": element %d is " NOT_FINITE,
@@ -44,7 +45,7 @@ bool import_next(Import *import, Error *error) {
 
 void import_close(Import *import) {
     input_close(&import->input);
-    words_close(&import->words);
+    word_file_close(&import->words);
     npy_close(&import->npy);
     buffer_free(&import->floats);
 }

@@ -1,9 +1,9 @@
 #include "format/json_vector.h"
 
+#include "base/text.h"
 #include "format/decimal.h"
 
 #include <math.h>
-#include <string.h>
 #include <strings.h>
 
 typedef struct {
@@ -16,7 +16,7 @@ static char peek(const Parser *parser, size_t ahead) {
 }
 
 static void skip_space(Parser *parser) {
-    for (char c; (c = peek(parser, 0)) == ' ' || c == '\n' || c == '\r' || c == '\t';) parser->at++;
+    parser->at = skip_blanks(parser->at, parser->end);
 }
 
 static bool accept(Parser *parser, char wanted) {
@@ -33,10 +33,6 @@ static bool fail_at(const Parser *parser, const char *what, const char *why) {
 
 static bool malformed(const Parser *parser, const char *why) {
     return fail_at(parser, "malformed JSON", why);
-}
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
 }
 
 /* JSON forbids some of what decimal_read takes: +1, .5, 01 and 1. */
@@ -77,10 +73,11 @@ static bool read_elements(Parser *parser, Buffer *floats) {
 }
 
 bool json_vector_read(const char *text, size_t length, Buffer *floats, Error *error) {
-    Parser parser = {text, text, text + length, error};
+    Parser parser = {text, skip_byte_order_mark(text, text + length), text + length, error};
     floats->size = 0;
-    if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) parser.at += 3;
-    if (!accept(&parser, '[')) return malformed(&parser, "expected an array such as [1,2,3]");
+    if (!accept(&parser, '['))
+        return malformed(&parser, "expected an array such as [1,2,3]") ||
+               advise(error, ", not \"%.*s\"", utf8_quotable(text, length), text);
     skip_space(&parser);
     if (peek(&parser, 0) == ']')
         return fail_at(&parser, "empty JSON array", "a vector has at least 1 dimension");

@@ -3,12 +3,12 @@
  *   6 bytes   NPY_MAGIC
  *   2 bytes   the major and minor version
  *   a length  little-endian: 2 bytes in version 1, and 4 in versions 2 and 3
- *   a header  of that length, in Python: {'descr': '<f4', 'fortran_order': False, 'shape': (5, 3),
- * } elements  row after row, or column after column in Fortran order
- */
+ *   a header  of that length: a Python dict of 'descr', 'fortran_order' and 'shape'
+ *   elements  row after row, or column after column in Fortran order */
 #include "format/npy.h"
 
 #include "base/half.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -71,7 +71,7 @@ static bool parse_type(NpyReader *reader, const char *type, Error *error) {
 static bool parse_shape(NpyReader *reader, const char *at, Error *error) {
     uint64_t rows = 0, dim = 1;
     int axes = 0;
-    for (at += *at == '('; *at >= '0' && *at <= '9'; axes++) {
+    for (at += *at == '('; is_digit(*at); axes++) {
         char *after;
         rows = dim;
         dim = strtoull(at, &after, 10);

@@ -42,8 +42,8 @@ static const struct {
 static const char *image_type(Span image) {
     for (size_t i = 0; i < COUNT_OF(IMAGE_TYPES); i++) {
         size_t offset = IMAGE_TYPES[i].offset, length = strlen(IMAGE_TYPES[i].signature);
-        if (offset + length <= image.size &&
-            memcmp((const char *)image.bytes + offset, IMAGE_TYPES[i].signature, length) == 0)
+        if (offset + length <= span_length(image) &&
+            memcmp(image.at + offset, IMAGE_TYPES[i].signature, length) == 0)
             return IMAGE_TYPES[i].type;
     }
     return NULL;
@@ -62,7 +62,7 @@ static bool write_base64(Buffer *html, const uint8_t *bytes, size_t size, Error 
 }
 
 static bool write_image(Buffer *html, Span image, Error *error) {
-    if (image.size == 0) return json_append(html, "null", error);
+    if (span_length(image) == 0) return json_append(html, "null", error);
     const char *type = image_type(image);
     if (!type)
         return fail(error, ERROR_INPUT,
@@ -70,12 +70,13 @@ static bool write_image(Buffer *html, Span image, Error *error) {
                     "file, such as readfile() gives");
     return json_append(html, "\"data:image/", error) && json_append(html, type, error) &&
            json_append(html, ";base64,", error) &&
-           write_base64(html, image.bytes, image.size, error) && json_append(html, "\"", error);
+           write_base64(html, (const uint8_t *)image.at, span_length(image), error) &&
+           json_append(html, "\"", error);
 }
 
 static bool write_text(Buffer *html, Span text, Error *error) {
-    return (text.bytes ? json_string_write(html, text.bytes, text.size, error)
-                       : json_append(html, "null", error)) &&
+    return (text.at ? json_string_write(html, text.at, span_length(text), error)
+                    : json_append(html, "null", error)) &&
            json_append(html, ",", error);
 }
 
@@ -95,8 +96,7 @@ bool page_add(Page *page, Marker marker, Error *error) {
            buffer_append(&page->places, place, sizeof place, error);
 }
 
-/* Both axes share a scale, so that a map keeps its shape, unless they look like unrelated columns.
- */
+/* Both axes share a scale, so that a map keeps its shape, unless they seem unrelated. */
 static bool write_places(Page *page, Error *error) {
     const double *places = BUFFER_ITEMS(double, &page->places);
     size_t count = BUFFER_COUNT(double, &page->places);

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/text.h"
 
-typedef struct {
-    const void *bytes; /* NULL for none */
-    size_t size;
-} Span;
-
+/* A zeroed Span stands for none. */
 typedef struct {
     double x, y;
     Span label, group; /* UTF-8 */

@@ -3,12 +3,10 @@
  *   word2vec text, fastText   a header line "ROWS DIM", then a line for each row (see word_line.c)
  *   GloVe                     the same without the header
  *   word2vec binary           the header, then for each row: the key, a space, DIM little-endian
- *                             float32, and in word2vec.c's files but not gensim's, a newline
- */
+ *                             float32, and in word2vec.c's files but not gensim's, a newline */
 #include "format/word_file.h"
 
 #include "format/decimal.h"
-#include "format/utf8.h"
 #include "format/word_line.h"
 #include "kernel/arithmetic.h"
 
@@ -28,7 +26,7 @@ enum {
 
 static Span sample(Input *input, Error *error) {
     input_want(input, SAMPLE, error);
-    return (Span){input->at, input->at + MIN(input_available(input), SAMPLE)};
+    return span_of(input->at, MIN(input_available(input), SAMPLE));
 }
 
 static bool contains(Span span, char byte) {
@@ -39,7 +37,7 @@ static bool contains(Span span, char byte) {
 static bool peek_line(WordReader *reader, Span *line, size_t *size, Error *error) {
     Input *input = reader->input;
     if (!input_find(input, reader->newline, MAX_LINE, size, error)) return false;
-    *line = (Span){input->at, input->at + MIN(*size, MAX_LINE)};
+    *line = span_of(input->at, MIN(*size, MAX_LINE));
     while (line->end > line->at && is_blank(line->end[-1])) line->end--;
     *size = MIN(*size + 1, input_available(input));
     return true;
@@ -58,9 +56,8 @@ static bool find_line(WordReader *reader, Span *line, size_t *size, Error *error
 }
 
 static bool read_count(Span *text, uint64_t *count) {
-    while (text->at < text->end && is_blank(*text->at)) text->at++;
-    const char *first = text->at;
-    for (*count = 0; text->at < text->end && *text->at >= '0' && *text->at <= '9'; text->at++)
+    const char *first = text->at = skip_blanks(text->at, text->end);
+    for (*count = 0; text->at < text->end && is_digit(*text->at); text->at++)
         *count = MIN(*count, UINT64_MAX / 16) * 10 + (uint64_t)(*text->at - '0');
     return text->at > first;
 }
@@ -118,10 +115,10 @@ static bool detect_binary(WordReader *reader, Error *error) {
     return !is_row;
 }
 
-bool words_open(WordReader *reader, Error *error) {
+bool word_file_open(WordReader *reader, Error *error) {
     Span start = sample(reader->input, error);
     if (failed(error)) return false;
-    if (span_length(start) >= 3 && memcmp(start.at, "\xEF\xBB\xBF", 3) == 0) reader->input->at += 3;
+    reader->input->at = skip_byte_order_mark(start.at, start.end);
     reader->newline = contains(start, '\r') && !contains(start, '\n') ? '\r' : '\n';
     reader->line = 1;
     if (!read_header(reader, error)) return false;
@@ -227,7 +224,7 @@ static bool next_binary(WordReader *reader, Buffer *floats, Error *error) {
         return fail_here(reader, error, "a key is longer than %d bytes", MAX_BINARY_KEY);
     floats->size = 0;
     if (!input_want(input, length + 1 + size, error) ||
-        !keep_key(reader, (Span){input->at, input->at + length}, error) ||
+        !keep_key(reader, span_of(input->at, length), error) ||
         !buffer_append(floats, input->at + length + 1, size, error) ||
         !check_finite(reader, floats, error))
         return false;
@@ -235,7 +232,7 @@ static bool next_binary(WordReader *reader, Buffer *floats, Error *error) {
     return true;
 }
 
-bool words_next(WordReader *reader, Buffer *floats, Error *error) {
+bool word_file_next(WordReader *reader, Buffer *floats, Error *error) {
     if (reader->binary ? next_binary(reader, floats, error) : next_text(reader, floats, error)) {
         reader->rows++;
         return true;
@@ -245,6 +242,6 @@ bool words_next(WordReader *reader, Buffer *floats, Error *error) {
                      reader->rows, reader->promised);
 }
 
-void words_close(WordReader *reader) {
+void word_file_close(WordReader *reader) {
     buffer_free(&reader->key);
 }

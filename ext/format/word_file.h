@@ -19,9 +19,9 @@ typedef struct {
 } WordReader;
 
 /* Reads any header. The caller sets the first three fields, and zeroes the rest. */
-bool words_open(WordReader *reader, Error *error);
+bool word_file_open(WordReader *reader, Error *error);
 
 /* Replaces the contents of `floats` with the next row. False at the end, or on an error. */
-bool words_next(WordReader *reader, Buffer *floats, Error *error);
+bool word_file_next(WordReader *reader, Buffer *floats, Error *error);
 
-void words_close(WordReader *reader);
+void word_file_close(WordReader *reader);

@@ -7,16 +7,6 @@
 
 #include <string.h>
 
-static const char *skip_blanks(const char *at, const char *end) {
-    while (at < end && is_blank(*at)) at++;
-    return at;
-}
-
-static const char *skip_field(const char *at, const char *end) {
-    while (at < end && !is_blank(*at)) at++;
-    return at;
-}
-
 /* Reads the numbers that end the text into `floats`, which has room, and returns the end of the
  * last other field, or the text's start. A word after two numbers is damage, such as two rows run
  * together; there it stops, with no numbers. */
@@ -31,7 +21,7 @@ static const char *read_numbers(Span text, bool allow_words, Buffer *floats) {
             at = after;
             count++;
         } else {
-            at = words_end = skip_field(at, text.end);
+            at = words_end = skip_to_blank(at, text.end);
             if (!allow_words || count >= 2) return words_end;
             count = 0;
         }
@@ -50,7 +40,7 @@ bool word_line_read(Span line, size_t dim, Span *key, Buffer *floats, Error *err
         return true;
     }
     const char *tab = memchr(first, '\t', (size_t)(line.end - first));
-    Span rest = {tab ? tab : skip_field(first, line.end), line.end};
+    Span rest = {tab ? tab : skip_to_blank(first, line.end), line.end};
     *key = (Span){first, read_numbers(rest, !tab, floats)};
     while (key->end > first && key->end[-1] == ' ') key->end--;
     return true;

@@ -2,18 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-
-typedef struct {
-    const char *at, *end;
-} Span;
-
-static inline size_t span_length(Span span) {
-    return (size_t)(span.end - span.at);
-}
-
-static inline bool is_blank(char c) {
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
+#include "base/text.h"
 
 /* Finds the key of a line that has no blanks at its end, and replaces the contents of `floats`
  * with the numbers after it. `dim` is how many there should be, or 0; the caller checks that.

@@ -21,21 +21,14 @@ static bool check_range(const float *result, int dim, Error *error) {
 }
 
 bool vector_scale(float *out, const float *vector, double factor, int dim, Error *error) {
-    for (int i = 0; i < dim; i++) out[i] = (float)(vector[i] * factor);
+    kernels.elements->scale(out, vector, factor, dim);
     return check_range(out, dim, error);
 }
 
 bool vector_combine(float *out, const float *a, double a_factor, const float *b, double b_factor,
                     int dim, Error *error) {
-    for (int i = 0; i < dim; i++) out[i] = (float)(a[i] * a_factor + b[i] * b_factor);
+    kernels.elements->combine(out, a, a_factor, b, b_factor, dim);
     return check_range(out, dim, error);
-}
-
-/* Knuth's two-sum. */
-static inline void add_exactly(double *restrict total, double *restrict carry, double term) {
-    double sum = *total + term, taken = sum - *total;
-    *carry += (*total - (sum - taken)) + (term - taken);
-    *total = sum;
 }
 
 bool vector_sum_add(VectorSum *sum, const float *vector, int dim, double weight, Error *error) {
@@ -45,9 +38,8 @@ bool vector_sum_add(VectorSum *sum, const float *vector, int dim, double weight,
         sum->carries = sum->totals + dim + 1;
         sum->dim = dim;
     }
-    for (int i = 0; i < dim; i++)
-        add_exactly(&sum->totals[i], &sum->carries[i], vector[i] * weight);
-    add_exactly(&sum->totals[dim], &sum->carries[dim], weight);
+    kernels.elements->add_exactly(sum->totals, sum->carries, vector, weight, dim);
+    kernels.elements->add_exactly(sum->totals + dim, sum->carries + dim, &(float){1}, weight, 1);
     return true;
 }
 

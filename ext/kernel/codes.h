@@ -46,8 +46,7 @@ typedef struct {
     float *scaled;  /* code_span(dim) floats, at first zero: the residual, in `unit`s */
     int8_t *levels; /* as many bytes: the same, rounded */
 
-    /* Radii are multiplied by min(1, doubt + radius * growth). A doubt of 1 makes bounds certain.
-     */
+    /* Radii are multiplied by min(1, doubt + radius * growth). At 1, bounds are certain. */
     float doubt;
     double growth;
 
@@ -76,7 +75,9 @@ typedef struct {
                    int dim, float *work);
 
     void (*aim)(Aim *aim, const float *query, const float *centre);
+} CodeKernels;
 
+typedef struct {
     /* Bounds rows from their coarse plane. Lists those that may be within `limit`, as positions in
      * the run, and returns their number. */
     int (*sift)(const Aim *aim, Run run, double limit, uint8_t *kept, Bounds *bounds);
@@ -87,4 +88,4 @@ typedef struct {
 
     /* Bounds one row from both planes. */
     Bounds (*refine)(const Aim *aim, const Codes *codes, size_t row);
-} CodeKernels;
+} BoundKernels;

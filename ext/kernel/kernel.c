@@ -49,6 +49,5 @@ static void choose(void) {
 bool kernels_choose(Error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose);
-    if (failed(&refusal)) *error = refusal;
-    return !failed(&refusal);
+    return error_adopt(error, &refusal);
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "kernel/codes.h"
 #include "kernel/dense.h"
+#include "kernel/elements.h"
 #include "kernel/forces.h"
 #include "kernel/measure.h"
 #include "kernel/sgns.h"
@@ -14,8 +15,10 @@
 // clang-format off
 #define KERNEL_FAMILIES(FAMILY, set) \
     FAMILY(CodeKernels, codes, set) \
+    FAMILY(BoundKernels, bounds, set) \
     FAMILY(SignKernels, signs, set) \
     FAMILY(DenseKernels, dense, set) \
+    FAMILY(ElementKernels, elements, set) \
     FAMILY(ForceKernels, forces, set) \
     FAMILY(SgnsKernels, sgns, set) \
     FAMILY(MeasureKernels, measure, set)

@@ -3,9 +3,7 @@
  * whatever the data, for a quarter of the bytes of the coarse plane.
  *
  * Rows come in blocks of 16. Byte r of a block's j-th 16 bytes has row r's signs in dimensions 8j
- * to 8j + 7, so that one byte shuffle looks up four dimensions of 16 rows in a table made for the
- * query.
- */
+ * to 8j + 7, so that one byte shuffle looks up four dimensions of 16 rows in the query's table. */
 #pragma once
 
 #include "kernel/codes.h"
@@ -54,7 +52,6 @@ typedef struct {
 
     void (*tabulate)(SignTable *table, const float *query, void *work);
 
-    /* Lists the positions of those that pass among up to MAX_SIFT rows, and returns their number.
-     */
+    /* Lists the positions of those that pass among up to MAX_SIFT rows, and counts them. */
     int (*sift)(const SignTable *table, const void *blocks, int rows, SignTest test, uint8_t *kept);
 } SignKernels;

@@ -10,26 +10,25 @@ static const double UNSETTLED_SHARE = 5e-4;
 
 typedef struct {
     uint32_t label, size, first_row;
-} Tally;
+} Group;
 
 static int larger_first(const void *left, const void *right) {
-    const Tally *a = left, *b = right;
+    const Group *a = left, *b = right;
     if (a->size != b->size) return a->size > b->size ? -1 : 1;
     return (a->first_row > b->first_row) - (a->first_row < b->first_row);
 }
 
 static bool number_by_size(uint32_t *labels, size_t count, size_t k, Error *error) {
-    Tally *tallies = allocate(k, sizeof *tallies, error);
+    Group *groups = allocate(k, sizeof *groups, error);
     uint32_t *ranks = allocate(k, sizeof *ranks, error);
-    if (tallies && ranks) {
+    if (groups && ranks) {
         for (size_t row = count; row--;)
-            tallies[labels[row]] =
-                (Tally){labels[row], tallies[labels[row]].size + 1, (uint32_t)row};
-        qsort(tallies, k, sizeof *tallies, larger_first);
-        for (uint32_t i = 0; i < k && tallies[i].size; i++) ranks[tallies[i].label] = i;
+            groups[labels[row]] = (Group){labels[row], groups[labels[row]].size + 1, (uint32_t)row};
+        qsort(groups, k, sizeof *groups, larger_first);
+        for (uint32_t i = 0; i < k && groups[i].size; i++) ranks[groups[i].label] = i;
         for (size_t row = 0; row < count; row++) labels[row] = ranks[labels[row]];
     }
-    free(tallies);
+    free(groups);
     free(ranks);
     return !failed(error);
 }

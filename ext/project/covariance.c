@@ -23,7 +23,7 @@ static bool find_frame(Covariance *covariance, double *sums, float *spreads, Err
             sums[d] += row[d];
             spreads[d] = MAX(spreads[d], half);
         }
-        if (i % 256 == 0 && !progress_poll(covariance->progress, error)) return false;
+        if (!progress_poll_every(256, i, covariance->progress, error)) return false;
     }
     float spread = 0x1p-126F;
     for (int d = 0; d < rows.dim; d++)
@@ -74,8 +74,8 @@ typedef struct {
 /* Adds the rows of a block to `sums`, weighted by each direction's scores. */
 static void add_block(Matrix block, const float *scores, float *scratch, double *sums) {
     size_t dim = (size_t)block.dim, width = round_up(dim, PANEL);
-    float weights[DIRECTIONS * BLOCK_ROWS], *product = scratch,
-                                            *cell = product + DIRECTIONS * width;
+    float weights[DIRECTIONS * BLOCK_ROWS];
+    float *product = scratch, *cell = product + DIRECTIONS * width;
     for (size_t j = 0; j < DIRECTIONS; j++)
         for (size_t i = 0; i < block.count; i++)
             weights[j * block.count + i] = scores[i * PANEL + j];

@@ -15,8 +15,7 @@ typedef struct {
     Progress *progress;
 } Edges;
 
-/* How much farther each neighbour is than the first, in units of a typical one. Returns how many.
- */
+/* How much farther each neighbour is than the first, in typical gaps. Returns how many. */
 static size_t find_gaps(const Edges *edges, const Neighbour *neighbours, float *gaps) {
     double distances[MAX_NEIGHBOURS], unit = 0;
     size_t count = 0;
@@ -58,7 +57,7 @@ static void weigh_rows(void *context, size_t begin, size_t end, int worker) {
 }
 
 static bool keep_going(const Edges *edges, size_t row, Error *error) {
-    return row % 1024 || progress_poll(edges->progress, error);
+    return progress_poll_every(1024, row, edges->progress, error);
 }
 
 static void add_edge(Graph *graph, size_t from, uint32_t to, float weight) {
@@ -83,8 +82,7 @@ static bool list_both_ways(Graph *graph, const Edges *edges, Error *error) {
     return !failed(error);
 }
 
-/* Joins the two edges of rows that chose each other: t-SNE adds them, UMAP takes their fuzzy union.
- */
+/* Joins the two edges of rows that chose each other: by sum for t-SNE, fuzzy union for UMAP. */
 static bool merge_mutual(Graph *graph, const Edges *edges, Error *error) {
     size_t *latest = allocate(edges->rows, sizeof *latest, error); /* 1 + the last edge to a row */
     if (!latest) return false;

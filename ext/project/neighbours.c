@@ -35,7 +35,7 @@ static Neighbour *allocate_unfilled(size_t rows, size_t k, Progress *progress, E
     Neighbour *all = allocate(rows, k * sizeof *all, error);
     for (size_t i = 0; all && i < rows * k; i++) {
         all[i].squared = INFINITY;
-        if (i % 65536 || progress_poll(progress, error)) continue;
+        if (progress_poll_every(65536, i, progress, error)) continue;
         free(all);
         return NULL;
     }

@@ -1,5 +1,6 @@
 #include "project/project.h"
 
+#include "base/checksum.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "project/pca.h"
@@ -15,16 +16,6 @@ enum {
     START_ROUNDS = 3,
 };
 
-static uint64_t hash_row(const float *row, size_t dim) {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < dim; i++) {
-        uint32_t bits;
-        memcpy(&bits, &row[i], sizeof bits);
-        hash = (hash << 7 | hash >> 57) + bits * 0x9E3779B97F4A7C15U;
-    }
-    return random_mix(hash);
-}
-
 /* Moves the distinct rows to the front, in order, and sets where each row went. Repeats would
  * otherwise fill each other's lists of neighbours, and drift off as an island. */
 static bool merge_repeats(float *values, Matrix *rows, uint32_t *places, Progress *progress,
@@ -32,9 +23,9 @@ static bool merge_repeats(float *values, Matrix *rows, uint32_t *places, Progres
     size_t dim = (size_t)rows->dim, slots = 2 * rows->count, size = dim * sizeof(float);
     uint32_t *table = allocate(slots, sizeof *table, error), distinct = 0; /* 1 + a place, or 0 */
     if (!table) return false;
-    for (size_t i = 0; i < rows->count && (i % 256 || progress_poll(progress, error)); i++) {
+    for (size_t i = 0; i < rows->count && progress_poll_every(256, i, progress, error); i++) {
         const float *row = matrix_row(*rows, i);
-        size_t slot = (size_t)(hash_row(row, dim) % slots);
+        size_t slot = (size_t)(checksum(row, size, 0) % slots);
         while (table[slot] && memcmp(matrix_row(*rows, table[slot] - 1), row, size) != 0)
             slot = (slot + 1) % slots;
         if (!table[slot]) {

@@ -1,5 +1,4 @@
-/* Maps: a place in the plane for each row. A seed fixes the result, whatever the number of threads.
- */
+/* Maps: a place in the plane for each row. A seed fixes the result, on any number of threads. */
 #pragma once
 
 #include "base/progress.h"

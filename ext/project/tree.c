@@ -82,8 +82,7 @@ static float along(const Body *body, bool across) {
     return across ? body->at.x : body->at.y;
 }
 
-/* Hoare's quickselect: puts the bodies of [low, high] that come first on an axis before `middle`.
- */
+/* Hoare's quickselect: puts the bodies of [low, high] lowest on an axis before `middle`. */
 static void split(Tree *tree, ptrdiff_t low, ptrdiff_t high, ptrdiff_t middle, bool across) {
     Body *bodies = tree->bodies;
     while (low < high) {

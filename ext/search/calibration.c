@@ -41,8 +41,7 @@ void calibration_record(Calibration *calibration, int depth, double effort) {
 static double enough_bins(const Calibration *calibration, int depth, double recall) {
     const float *weights = calibration->weights[depth];
     double misses = total_weight(weights) * (1 - recall);
-    /* A query's neighbours are missed together, so n of them say about as much as sqrt(n) queries.
-     */
+    /* A query's neighbours are missed together, so n of them say as much as sqrt(n) queries. */
     misses -= CAUTION * sqrt(misses / sqrt((double)calibration_neighbours(depth)));
     if (!(misses > weights[LAST_BIN])) return INFINITY;
     int bin = LAST_BIN;

@@ -1,8 +1,7 @@
 /* Euclidean distances from many rows to a set of centres, by one float32 matrix product.
  *
  * Both sides are first moved to the centres' middle and scaled to their spread. Where rounding
- * could still change an answer it is settled in double precision, so any finite input is handled.
- */
+ * could still change an answer it is settled in double precision, so any finite input works. */
 #pragma once
 
 #include "base/progress.h"

@@ -57,8 +57,7 @@ static inline int64_t chunk_rowid(const Chunk *chunk, size_t row) {
     return chunk->consecutive ? chunk->first_rowid + (int64_t)row : chunk->rowids[row];
 }
 
-/* As many rows as a kernel takes at once. `next` is the chunk that will be scanned after, or NULL.
- */
+/* As many rows as a kernel takes at once. `next` is the chunk to be scanned after, or NULL. */
 Run chunk_run(const Chunk *chunk, size_t first, const Chunk *next);
 
 /* Start to fetch what aiming at the chunk, or refining a row, will read. */
@@ -67,12 +66,3 @@ void chunk_prefetch_factors(const Chunk *chunk, size_t row);
 void chunk_prefetch_row(const Chunk *chunk, size_t row);
 
 void chunk_copy_rows(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count);
-
-/* The mean of the rows; `centre` may not be one of them. */
-bool centre_at_mean(Matrix vectors, float *centre, Error *error);
-
-/* Makes the centre zero unless it brings most rows nearer, as one huge row would spoil the rest. */
-void centre_drop_if_useless(Matrix vectors, float *centre);
-
-/* Replaces the centre with another, if that is only a few percent farther from the rows. */
-void centre_prefer(Matrix vectors, float *centre, const float *other);

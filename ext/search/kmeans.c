@@ -52,8 +52,13 @@ static bool relabel(Lloyd *lloyd, Error *error) {
         lloyd->queued += lloyd->slack[row] <= 0;
     }
     Matrix points = {lloyd->centres, lloyd->options.k, lloyd->rows.dim};
-    Sweep sweep = {lloyd->rows, lloyd->queue,           lloyd->queued,          relabel_row,
-                   lloyd,       lloyd->options.threads, lloyd->options.progress};
+    Sweep sweep = {.rows = lloyd->rows,
+                   .chosen = lloyd->queue,
+                   .chosen_count = lloyd->queued,
+                   .visit = relabel_row,
+                   .context = lloyd,
+                   .threads = lloyd->options.threads,
+                   .progress = lloyd->options.progress};
     return sweep_points(points, sweep, error);
 }
 
@@ -129,7 +134,7 @@ static bool measure_misfits(Lloyd *lloyd, Error *error) {
         const float *centre = centre_of(lloyd, lloyd->labels[row]);
         lloyd->slack[row] =
             -kernels.measure->squared_l2(matrix_row(lloyd->rows, row), centre, lloyd->rows.dim);
-        if (row % 256 == 0 && !progress_poll(lloyd->options.progress, error)) return false;
+        if (!progress_poll_every(256, row, lloyd->options.progress, error)) return false;
     }
     return true;
 }

@@ -4,8 +4,7 @@
 #include "search/cache.h"
 #include "search/scan.h"
 
-/* Gives a slot's chunk if the cache has it or takes it. Otherwise it has scanned the chunk itself.
- */
+/* Gives a slot's chunk if the cache has it or takes it. Otherwise it scans the chunk itself. */
 typedef const Chunk *ChunkSource(void *context, Slot *slot, Scan *scan, Error *error);
 
 typedef struct {

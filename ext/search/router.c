@@ -2,6 +2,7 @@
 
 #include "base/half.h"
 #include "kernel/kernel.h"
+#include "search/centring.h"
 
 #include <math.h>
 
@@ -39,7 +40,7 @@ static double mean_spread(const Router *router) {
 static void score_lists(const Router *router, Aim *aim, const float *query, float *scores) {
     kernels.codes->aim(aim, query, router->centre);
     for (size_t first = 0; first < router->rows; first += MAX_SIFT)
-        kernels.codes->estimate(aim, chunk_run(router, first, NULL), scores + first);
+        kernels.bounds->estimate(aim, chunk_run(router, first, NULL), scores + first);
     float linear = aim->dot ? -3 * aim->norm / sqrtf((float)aim->dim) : 0;
     float square = aim->dot ? 0 : 0.5F, per_unit = aim->per_unit;
     for (size_t i = 0; i < router->rows; i++) {

@@ -73,8 +73,7 @@ int rowset_select(const RowSet *set, const int64_t *rowids, int count, uint8_t *
 
 int rowset_select_range(const RowSet *set, int64_t first, int count, uint8_t *positions) {
     const int64_t *member = rowset_rowids(set), *end = member + rowset_count(set);
-    for (size_t left = rowset_count(set); left > 0; left /= 2)
-        if (member[left / 2] < first) member += left - left / 2;
+    member += count_below(member, rowset_count(set), sizeof *member, first);
     int found = 0;
     for (; member < end && *member < first + count; member++)
         positions[found++] = (uint8_t)(*member - first);

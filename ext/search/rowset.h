@@ -30,6 +30,16 @@ bool rowids_have(const Buffer *rowids, int64_t rowid);
 /* For qsort, on rowids or on structs that start with one. */
 int compare_rowids(const void *a, const void *b);
 
+/* How many of such items, which are in order, start with less than `key`. */
+static inline size_t count_below(const void *items, size_t count, size_t size, int64_t key) {
+    size_t below = 0;
+    for (; count > 0; count /= 2) {
+        const int64_t *middle = (const void *)((const char *)items + (below + count / 2) * size);
+        if (*middle < key) below += count - count / 2;
+    }
+    return below;
+}
+
 /* Sorts a buffer of rowids, and drops repeats. */
 void rowids_sort(Buffer *rowids);
 

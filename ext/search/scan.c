@@ -75,7 +75,7 @@ static void settle(Found *found) {
 static void refine(Scan *scan, Found *found) {
     const Chunk *chunk = found->unrefined;
     aim_at(scan, chunk);
-    Bounds reach = kernels.codes->refine(&scan->aim, &chunk->codes, (size_t)found->row);
+    Bounds reach = kernels.bounds->refine(&scan->aim, &chunk->codes, (size_t)found->row);
     if (reach.lower <= reach.upper) found->distance = space_distance(scan->goal.metric, reach);
     scan->futile = is_sought(scan, found->distance) ? scan->futile + 1 : scan->futile / 2;
     settle(found);
@@ -86,8 +86,7 @@ static void count_towards_horizon(Scan *scan, Bounds distance) {
 }
 
 /* When refining has long failed to rule rows out, the data defeats the codes, and time spent on
- * them is lost. Now and then it is tried again, in case only a stretch of the table is like that.
- */
+ * them is lost. Now and then it is tried again, in case only part of the table is like that. */
 static bool is_defeated(Scan *scan) {
     return scan->futile > FUTILE_REFINEMENTS + 4 * scan->goal.want && ++scan->skipped % RETRY_EVERY;
 }
@@ -113,7 +112,7 @@ static void scan_run(Scan *scan, const Chunk *chunk, Run run) {
     uint8_t kept[MAX_SIFT];
     Bounds bounds[MAX_SIFT];
     aim_at(scan, chunk);
-    int found = kernels.codes->sift(&scan->aim, run, scan->reach, kept, bounds);
+    int found = kernels.bounds->sift(&scan->aim, run, scan->reach, kept, bounds);
     for (int i = 0; i < found; i++) {
         size_t row = run.first + kept[i];
         if (!scan->goal.only || rowset_has(scan->goal.only, chunk_rowid(chunk, row)))
@@ -214,8 +213,7 @@ static void scan_grain(void *context, size_t begin, size_t end, int worker) {
         if (i + 2 < end) prefetch_bytes(team->chunks[i + 2], sizeof(Chunk));
         scan_chunk(scan, team->chunks[i], i + 1 < end ? team->chunks[i + 1] : NULL);
     }
-    /* Rows that a filter picked out have no bounds yet, and are many: the threads share that work.
-     */
+    /* Rows that a filter picked out have no bounds yet, and are many: threads share the work. */
     if (scan->goal.only && BUFFER_COUNT(Found, &scan->found) > MOST_UNREFINED + 2 * scan->refined) {
         refine_remaining(scan);
         scan->refined = BUFFER_COUNT(Found, &scan->found);
@@ -223,7 +221,7 @@ static void scan_grain(void *context, size_t begin, size_t end, int worker) {
 }
 
 static void absorb(Scan *scan, const Scan *other) {
-    if (failed(&other->error) && !failed(&scan->error)) scan->error = other->error;
+    error_adopt(&scan->error, &other->error);
     buffer_append(&scan->found, other->found.bytes, other->found.size, &scan->error);
     for (size_t i = 0; i < heap_count(&other->uppers); i++)
         note_upper_bound(scan, -heap_hits(&other->uppers)[i].distance);
@@ -257,11 +255,11 @@ void scan_chunks(Scan *scan, const Chunk *const *chunks, size_t count) {
 
 bool scan_finish(Scan *scan, Buffer *candidates, Error *error) {
     refine_remaining(scan);
-    if (failed(&scan->error) && !failed(error)) *error = scan->error;
+    if (!error_adopt(error, &scan->error)) return false;
     const Found *found = BUFFER_ITEMS(Found, &scan->found);
     size_t count = BUFFER_COUNT(Found, &scan->found);
     candidates->size = 0;
-    Hit *hits = failed(error) ? NULL : buffer_extend(candidates, count * sizeof *hits, error);
+    Hit *hits = buffer_extend(candidates, count * sizeof *hits, error);
     for (size_t i = 0; hits && i < count; i++)
         hits[i] = (Hit){.distance = found[i].distance.lower, .rowid = found[i].row};
     return hits != NULL;

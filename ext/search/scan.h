@@ -29,8 +29,8 @@ typedef struct {
     Buffer found;   /* the rows that were within the horizon when they were met */
     size_t refined; /* how many of them were left when they were last refined */
     size_t waiting_from, waiting; /* those that scan_rows added last */
-    size_t futile,
-        skipped; /* refinements that ruled nothing out, lately; and those not made since */
+    size_t futile;                /* recent refinements that ruled nothing out, */
+    size_t skipped;               /* and those not made since */
     Error error;
 } Scan;
 

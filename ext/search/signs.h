@@ -1,6 +1,5 @@
 /* The first stage of an approximate scan of far lists, where nearly every row can be ruled out from
- * one bit a dimension. The bits are made from a chunk's codes when it is first needed, not stored.
- */
+ * one bit a dimension. The bits are made from a chunk's codes when first needed, not stored. */
 #pragma once
 
 #include "kernel/signs.h"

@@ -1,6 +1,7 @@
 #include "search/space.h"
 
 #include "kernel/arithmetic.h"
+#include "kernel/kernel.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,8 +11,8 @@ bool space_embed(Metric metric, float *out, const float *vector, int dim) {
         if (out != vector) memcpy(out, vector, (size_t)dim * sizeof *out);
         return true;
     }
-    double norm = vector_norm(vector, dim), factor = 1 / norm;
-    for (int i = 0; norm > 0 && i < dim; i++) out[i] = (float)(vector[i] * factor);
+    double norm = vector_norm(vector, dim);
+    if (norm > 0) kernels.elements->scale(out, vector, 1 / norm, dim);
     return norm > 0;
 }
 

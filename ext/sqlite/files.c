@@ -61,7 +61,11 @@ static bool open_path(void *state, sqlite3 *db, sqlite3_value **arguments, Error
 }
 
 static bool next_row(void *state, Error *error) {
-    return import_next(&((Reading *)state)->import, error);
+    Reading *reading = state;
+    if (import_next(&reading->import, error)) return true;
+    bool may_be_path =
+        reading->is_text && !memchr(reading->copy, '\n', (size_t)reading->import.input.size);
+    return may_be_path && advise(error, "; this takes a file's contents, as from readfile(path)");
 }
 
 static void return_argument(const Reading *reading, sqlite3_context *context) {
@@ -116,10 +120,10 @@ static bool settle_format(Export *export, sqlite3_value *name, Error *error) {
 }
 
 static bool check_size(const Call *call, const Export *export) {
-    int limit = sqlite3_limit(sqlite3_context_db_handle(call->context), SQLITE_LIMIT_LENGTH, -1);
-    return export->bytes.size <= (size_t)limit ||
+    size_t limit = host_size_limit(call_db(call));
+    return export->bytes.size <= limit ||
            fail(call->error, ERROR_INPUT,
-                "the file would pass SQLite's limit of %d bytes; export the rows in parts", limit);
+                "the file would pass SQLite's limit of %zu bytes; export the rows in parts", limit);
 }
 
 /* vec_export(key, vector, format) */

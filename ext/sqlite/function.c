@@ -58,8 +58,7 @@ static void on_value(sqlite3_context *context) {
         invoke(function, function->result, (Call){.context = context, .state = group->state});
 }
 
-/* SQLite also finalizes the groups of a statement that it abandons; a long job must not start then.
- */
+/* SQLite also finalizes the groups of a statement that it abandons; no long job must start. */
 static void on_final(sqlite3_context *context) {
     const Function *function = function_of(context);
     if ((function->flags & DIRECT) && host_interrupted(sqlite3_context_db_handle(context)))

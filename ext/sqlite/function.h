@@ -18,6 +18,10 @@ typedef struct {
     Error *error;
 } Call;
 
+static inline sqlite3 *call_db(const Call *call) {
+    return sqlite3_context_db_handle(call->context);
+}
+
 /* Sets a result on call->context, or leaves it NULL, or fails. */
 typedef bool Callback(const Call *call);
 

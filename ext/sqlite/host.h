@@ -7,6 +7,16 @@
 #include <sqlite3ext.h>
 SQLITE_EXTENSION_INIT3
 
+/* Like `fail`, for an error that has one of SQLite's result codes. */
+#define fail_with_code(error, code, ...)                                                           \
+    ((error)->host_code = failed(error) ? (error)->host_code : (code),                             \
+     fail(error, ERROR_HOST, __VA_ARGS__))
+
+/* Whether SQLite refused a statement or its input, and did not merely fail to carry it out. */
+static inline bool host_refused(const Error *error) {
+    return error->kind == ERROR_HOST && error->host_code == SQLITE_ERROR;
+}
+
 /* Records the failure `code` of a call on `db`, if it is known, with SQLite's own message. */
 void host_set_error(sqlite3 *db, int code, Error *error);
 
@@ -54,6 +64,11 @@ static inline bool value_is_null(sqlite3_value *value) {
 /* Makes a buffer the result, without a copy, and leaves it empty. */
 void result_take_text(sqlite3_context *context, Buffer *text);
 void result_take_blob(sqlite3_context *context, Buffer *blob);
+
+/* The bytes that a value may have. */
+static inline size_t host_size_limit(sqlite3 *db) {
+    return (size_t)sqlite3_limit(db, SQLITE_LIMIT_LENGTH, -1);
+}
 
 bool host_interrupted(void *db);
 

@@ -1,5 +1,4 @@
-/* The aggregates vec_project(key, vector [, options]) and vec_cluster(key, vector, k [, options]).
- */
+/* vec_project(key, vector [, options]) and vec_cluster(key, vector, k [, options]). */
 #include "kernel/arithmetic.h"
 #include "project/cluster.h"
 #include "project/graph.h"
@@ -64,13 +63,13 @@ static bool configure(const Call *call, int argument, const Option *options) {
     space->settings.job = job_defaults();
     space->settings.projection = (Projection){.neighbours = 15, .min_dist = 0.1, .perplexity = 30};
     sqlite3_value *json = argument < call->count ? call->arguments[argument] : NULL;
-    return options_read(sqlite3_context_db_handle(call->context), json, options, &space->settings,
-                        call->error);
+    return options_read(call_db(call), json, options, &space->settings, call->error);
 }
 
 static bool read_k(const Call *call) {
     int64_t k;
-    if (!value_integer(call->arguments[2], "k", &k, call->error)) return false;
+    if (!value_integer(call->arguments[2], "k", &k, call->error))
+        return advise(call->error, "; the arguments are (key, vector, k)");
     ((Space *)call->state)->settings.clusters = (int)MIN(MAX(k, 0), INT32_MAX);
     return k >= 1 || fail(call->error, ERROR_INPUT, "k must be at least 1");
 }
@@ -82,9 +81,9 @@ static bool add_row(const Call *call) {
     Vector *input = &space->input;
     Error *error = call->error;
     if (value_is_null(call->arguments[VECTOR])) return true;
-    if (!vector_read(input, call->arguments[VECTOR], error) ||
-        (space->dim && !check_same_dim(space->dim, input->dim, error)))
-        return false;
+    if (!vector_read(input, call->arguments[VECTOR], error))
+        return !space->dim && advise(error, "; the key comes first, and the vector second");
+    if (space->dim && !check_same_dim(space->dim, input->dim, error)) return false;
     space->dim = input->dim;
     double norm = space->settings.metric == COSINE ? vector_norm(input->values, input->dim) : 1;
     if (norm == 0) return true;
@@ -132,8 +131,7 @@ static bool analyse(Space *space, bool mapped, Progress *progress, Buffer *json,
 static bool return_points(const Call *call, const char *name, bool mapped) {
     Space *space = call->state;
     if (space->count == 0) return true;
-    Progress progress =
-        host_progress(sqlite3_context_db_handle(call->context), name, space->settings.job.progress);
+    Progress progress = host_progress(call_db(call), name, space->settings.job.progress);
     Buffer json = {0};
     bool done = analyse(space, mapped, &progress, &json, call->error);
     progress_finish(&progress);

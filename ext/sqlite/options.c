@@ -147,7 +147,7 @@ static bool check_object(sqlite3 *db, const char *json, size_t length, Error *er
     const char *sql = "SELECT 1 WHERE json_type(?1) = 'object' AND json_valid(?1)";
     sqlite3_stmt *row = query_json(db, sql, json, length, error);
     bool is_object = host_step(row, error);
-    if (row && error->kind == ERROR_HOST && error->host_code == SQLITE_ERROR) error_clear(error);
+    if (row && host_refused(error)) error_clear(error);
     if (!is_object)
         fail(error, ERROR_INPUT, "options must be a JSON object, such as {\"seed\": 1}, not '%.*s'",
              (int)MIN(length, 60), json);

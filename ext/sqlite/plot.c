@@ -6,23 +6,30 @@ enum { X, Y, LABEL, GROUP, IMAGE };
 
 static bool read_span(const Call *call, int argument, Span *span) {
     if (argument >= call->count || value_is_null(call->arguments[argument])) return true;
-    span->bytes = value_bytes(call->arguments[argument], &span->size, call->error);
-    return span->bytes != NULL;
+    size_t size;
+    const void *bytes = value_bytes(call->arguments[argument], &size, call->error);
+    if (bytes) *span = span_of(bytes, size);
+    return bytes != NULL;
+}
+
+static bool check_size(const Call *call, const Page *page) {
+    size_t limit = host_size_limit(call_db(call));
+    return page->html.size <= limit ||
+           fail(call->error, ERROR_INPUT,
+                "the page passes SQLite's limit of %zu bytes: plot fewer rows or smaller images",
+                limit);
 }
 
 static bool add_marker(const Call *call) {
     if (value_is_null(call->arguments[X]) || value_is_null(call->arguments[Y])) return true;
     Page *page = call->state;
     Marker marker = {0};
-    int limit = sqlite3_limit(sqlite3_context_db_handle(call->context), SQLITE_LIMIT_LENGTH, -1);
-    return value_number(call->arguments[X], "x", &marker.x, call->error) &&
-           value_number(call->arguments[Y], "y", &marker.y, call->error) &&
-           read_span(call, LABEL, &marker.label) && read_span(call, GROUP, &marker.group) &&
+    if (!value_number(call->arguments[X], "x", &marker.x, call->error) ||
+        !value_number(call->arguments[Y], "y", &marker.y, call->error))
+        return advise(call->error, "; the arguments are (x, y, label)");
+    return read_span(call, LABEL, &marker.label) && read_span(call, GROUP, &marker.group) &&
            read_span(call, IMAGE, &marker.image) && page_add(page, marker, call->error) &&
-           (page->html.size <= (size_t)limit ||
-            fail(call->error, ERROR_INPUT,
-                 "the page passes SQLite's limit of %d bytes: plot fewer rows or smaller images",
-                 limit));
+           check_size(call, page);
 }
 
 static bool return_page(const Call *call) {

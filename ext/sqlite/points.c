@@ -1,5 +1,4 @@
-/* Writes the JSON of points.h, and reads it as vec_points(result): a table of (key, x, y, cluster).
- */
+/* Writes the JSON of points.h, and reads it back as the table vec_points(result). */
 #include "sqlite/points.h"
 
 #include "format/json_string.h"
@@ -54,7 +53,7 @@ bool points_write(Buffer *json, const Buffer *keys, const Point *points, const u
         if (clusters) sqlite3_snprintf(sizeof tail, tail, ",\"cluster\":%u}", clusters[i]);
         if (!json_append(json, i ? ",{\"key\":" : "[{\"key\":", error) ||
             !json_append(json, key, error) || (points && !write_place(json, points[i], error)) ||
-            !json_append(json, tail, error) || (i % 1024 == 0 && !progress_poll(progress, error)))
+            !json_append(json, tail, error) || !progress_poll_every(1024, i, progress, error))
             return false;
     }
     return json_append(json, "]", error);
@@ -103,7 +102,11 @@ static bool read_blob(Buffer *blob, const char *digits, Error *error) {
 
 static bool points_next(void *state, Error *error) {
     Points *points = state;
-    if (!host_step_json(points->rows, error)) return false;
+    if (!host_step_json(points->rows, error)) {
+        if (!host_refused(error)) return false;
+        error_clear(error);
+        return refuse(error);
+    }
     if (sqlite3_column_type(points->rows, KEY_TYPE) == SQLITE_NULL) return refuse(error);
     const char *type = (const char *)sqlite3_column_text(points->rows, KEY_TYPE);
     if (!type) return fail_memory(error);

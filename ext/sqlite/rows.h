@@ -12,8 +12,7 @@ typedef struct {
     int least, most;    /* arguments */
     bool direct_only;   /* kept out of views and triggers */
     bool copies_first;  /* the first argument lasts only for `open`, and `column` gives it back */
-    bool
-        takes_pointer; /* so the first argument, which looks like NULL, is passed on all the same */
+    bool takes_pointer; /* as the first argument, which looks like NULL but is passed on */
 
     /* The state starts zeroed. The arguments last until `close`; one that was left out is a NULL
      * pointer. If the first is SQL's NULL there are no rows, and `open` is not called. */

@@ -195,7 +195,8 @@ static bool vec(const Call *call) {
     float *out = make_output(call, call->count);
     for (int i = 0; out && i < call->count; i++) {
         double number;
-        if (!value_number(call->arguments[i], "each argument", &number, call->error)) return false;
+        if (!value_number(call->arguments[i], "each argument", &number, call->error))
+            return advise(call->error, "; vec_f32 takes a JSON array");
         out[i] = (float)number;
         if (isinf(out[i]))
             return fail(call->error, ERROR_INPUT, "argument %d is beyond float32", i + 1);

@@ -25,8 +25,8 @@ static bool vecsim_version(const Call *call) {
 
 /* vecsim_info() */
 static bool vecsim_info(const Call *call) {
-    char *json = sqlite3_mprintf("{\"version\":\"%s\",\"kernel\":\"%s\",\"threads\":%d,\"cache_"
-                                 "mb\":%d,\"cache_bytes\":%llu}",
+    char *json = sqlite3_mprintf("{\"version\":\"%s\",\"kernel\":\"%s\",\"threads\":%d,"
+                                 "\"cache_mb\":%d,\"cache_bytes\":%llu}",
                                  VECSIM_VERSION, kernels.name, parallel_threads(), cache_limit_mb(),
                                  (sqlite3_uint64)cache_bytes());
     if (!json) return fail_memory(call->error);

@@ -3,12 +3,10 @@
 enum { LARGEST_TRANSFER = 1 << 16 }; /* a VFS expects no more than a page */
 
 static bool file_ok(int code, Error *error) {
-    if (code == SQLITE_OK) return true;
-    if (failed(error)) return false;
-    error_set(error, ERROR_HOST, "cannot keep the text in a temporary file (see SQLITE_TMPDIR): %s",
-              sqlite3_errstr(code));
-    error->host_code = code;
-    return false;
+    return code == SQLITE_OK ||
+           fail_with_code(error, code,
+                          "cannot keep the text in a temporary file (see SQLITE_TMPDIR): %s",
+                          sqlite3_errstr(code));
 }
 
 static void close_file(void *pointer) {

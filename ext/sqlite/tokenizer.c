@@ -1,5 +1,6 @@
 #include "sqlite/tokenizer.h"
 
+#include "base/text.h"
 #include "train/split.h"
 
 #include <math.h>
@@ -159,8 +160,9 @@ static bool take_element(sqlite3_stmt *row, TokenSink sink, Error *error) {
 }
 
 static bool run_json(Tokenizer *tokenizer, const char *text, size_t length, Error *error) {
-    if (length >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0) text += 3, length -= 3;
-    while (length && strchr(SPACES, *text)) text++, length--;
+    const char *end = text + length;
+    text = skip_blanks(skip_byte_order_mark(text, end), end);
+    length = (size_t)(end - text);
     if (!length) return true;
     sqlite3_stmt *rows = tokenizer->elements;
     int code =
@@ -175,8 +177,17 @@ static bool run_json(Tokenizer *tokenizer, const char *text, size_t length, Erro
     return !failed(error);
 }
 
+/* Read as UTF-8, each of its letters would be a word. */
+static bool is_utf16(const char *text, size_t length) {
+    return length > 2 && length % 2 == 0 &&
+           (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0) &&
+           memchr(text, '\0', length);
+}
+
 bool tokenizer_run(Tokenizer *tokenizer, const char *text, size_t length, TokenSink sink,
                    Error *error) {
+    if (is_utf16(text, length))
+        return fail(error, ERROR_INPUT, "the text is a file in UTF-16: save it as UTF-8");
     tokenizer->sink = sink;
     switch (tokenizer->kind) {
     case WHITESPACE: return split_at_spaces(text, length, sink, error);

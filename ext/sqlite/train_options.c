@@ -82,8 +82,7 @@ static bool read_stopwords(TrainOptions *options, sqlite3 *db, Error *error) {
         tokenizer_run(elements, json, strlen(json), (TokenSink){cut_stopword, options}, &cause);
     tokenizer_close(elements);
     if (cause.kind == ERROR_INPUT) return fail(error, ERROR_INPUT, "stopwords: %s", cause.message);
-    if (failed(&cause)) *error = cause;
-    return !failed(error);
+    return error_adopt(error, &cause);
 }
 
 bool train_options_read(TrainOptions *options, sqlite3 *db, sqlite3_value *json,

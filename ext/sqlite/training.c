@@ -1,5 +1,4 @@
-/* vec_train(text [, options [, model]]): rows are tokenized as they come, and trained at the end.
- */
+/* vec_train(text [, options [, model]]): it tokenizes rows as they come, and trains last. */
 #include "sqlite/registry.h"
 #include "sqlite/temp_files.h"
 #include "sqlite/train_options.h"
@@ -40,7 +39,7 @@ static bool keep_model(Trainee *trainee, sqlite3_value *value, Error *error) {
 }
 
 static bool start(Trainee *trainee, const Call *call) {
-    sqlite3 *db = sqlite3_context_db_handle(call->context);
+    sqlite3 *db = call_db(call);
     trainee->started = true;
     trainee->reading = host_progress(db, "vec_train", PROGRESS_OFF);
     trainee->tally = tally_start(&HOST_TEMP_FILES, &trainee->reading);
@@ -73,7 +72,7 @@ static Training plan(Trainee *trainee, sqlite3 *db) {
         .settings = trainee->options.settings,
         .seed = job->seed.value,
         .threads = 1,
-        .size_limit = (size_t)sqlite3_limit(db, SQLITE_LIMIT_LENGTH, -1),
+        .size_limit = host_size_limit(db),
     };
     if (!job->seed.given && trainee->tally.tokens >= SMALL_CORPUS) {
         sqlite3_randomness(sizeof training.seed, &training.seed);
@@ -84,7 +83,7 @@ static Training plan(Trainee *trainee, sqlite3 *db) {
 
 static bool return_model(const Call *call) {
     Trainee *trainee = call->state;
-    sqlite3 *db = sqlite3_context_db_handle(call->context);
+    sqlite3 *db = call_db(call);
     if (!trainee->has_text) return true;
     if (!tally_close(&trainee->tally, call->error)) return false;
     settings_fit(&trainee->options.settings, trainee->tally.tokens, trainee->earlier.tokens);

@@ -5,8 +5,7 @@
 
 typedef int EntryPoint(sqlite3 *db, char **message, const sqlite3_api_routines *api);
 
-/* Whether this library serves the copy of SQLite that `api` belongs to. The first to ask gets it.
- */
+/* Whether this library serves the copy of SQLite that `api` belongs to. The first one wins. */
 bool twin_adopt(const sqlite3_api_routines *api);
 
 /* Hands a connection of any other copy to the entry point `name` of this library's twin. */

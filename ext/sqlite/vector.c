@@ -1,5 +1,6 @@
 #include "sqlite/vector.h"
 
+#include "base/text.h"
 #include "format/json_vector.h"
 #include "kernel/arithmetic.h"
 
@@ -17,7 +18,9 @@ static bool read_json(Vector *vector, sqlite3_value *value, Error *error) {
     if (!text) return false;
     if (!length || length != vector->json.size || memcmp(text, vector->json.bytes, length) != 0) {
         vector->json.size = 0;
-        if (!json_vector_read(text, length, &vector->floats, error)) return false;
+        if (!json_vector_read(text, length, &vector->floats, error))
+            return is_letter(*text) &&
+                   advise(error, "; vec_lookup and vec_embed give the vector of a word or a text");
         if (!buffer_append(&vector->json, text, length, error)) return false;
     }
     point_at(vector, vector->floats.bytes, vector->floats.size);

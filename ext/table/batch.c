@@ -1,5 +1,6 @@
 #include "table/batch.h"
 
+#include "search/centring.h"
 #include "search/rowset.h"
 #include "search/space.h"
 #include "table/vectors.h"
@@ -41,7 +42,8 @@ static bool choose_centre(Table *table, Matrix vectors, int64_t id, float *centr
     ChunkEntry entry;
     if (!centre_at_mean(vectors, centre, error) || id < 0) return !failed(error);
     centre_drop_if_useless(vectors, centre);
-    if (chunks_find(table, id - 1, &entry, error) && chunks_centre(table, id - 1, previous, error))
+    if (directory_find(table, id - 1, &entry, error) &&
+        chunks_centre(table, id - 1, previous, error))
         centre_prefer(vectors, centre, previous);
     return !failed(error);
 }
@@ -74,7 +76,7 @@ bool moves_apply(Table *table, Buffer *moves, Error *error) {
     size_t count = BUFFER_COUNT(Move, moves);
     if (count) qsort(items, count, sizeof *items, compare_rowids);
     for (size_t i = 0; i < count && !failed(error); i++)
-        chunks_set_home(table, items[i].rowid, items[i].home, error);
+        home_set(table, items[i].rowid, items[i].home, error);
     buffer_free(moves);
     return !failed(error);
 }

@@ -84,7 +84,7 @@ static bool record_efforts(Calibrator *calibrator, const Route *route, const Hit
     calibration_fade(&calibrator->calibration);
     for (size_t i = 0; i < MIN(count, CALIBRATION_DEEPEST); i++) {
         int64_t home;
-        if (!chunks_home(calibrator->table, hits[i].rowid, &home, error))
+        if (!home_find(calibrator->table, hits[i].rowid, &home, error))
             return fail_damaged(error, "no chunk holds the code of rowid", hits[i].rowid);
         size_t list = snapshot_find(calibrator->snapshot, home);
         if (list >= calibrator->snapshot->lists)
@@ -108,7 +108,7 @@ static bool take_sample(Calibrator *calibrator, Random *random, Error *error) {
     if (pick_row(calibrator, random, &rowid, error) && find_neighbours(calibrator, rowid, error) &&
         follow_route(calibrator, &route, error)) {
         const Hit *hits = BUFFER_ITEMS(Hit, &calibrator->search->hits);
-        size_t count = BUFFER_COUNT(Hit, &calibrator->search->hits);
+        size_t count = search_hit_count(calibrator->search);
         size_t twins = count_twins(calibrator->table->declaration.metric, hits, count);
         if (count) record_efforts(calibrator, &route, hits + twins, count - twins, error);
     }

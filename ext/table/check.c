@@ -34,15 +34,15 @@ static bool code_fits(Checker *checker, const Chunk *chunk, size_t row, const fl
     uint8_t kept;
     Bounds coarse;
     kernels.codes->aim(&checker->aim, vector, chunk->centre);
-    return kernels.codes->sift(&checker->aim, (Run){&chunk->codes, row, 1, chunk->codes.coarse},
-                               UNIT_SLACK, &kept, &coarse) &&
-           !(kernels.codes->refine(&checker->aim, &chunk->codes, row).lower > UNIT_SLACK);
+    return kernels.bounds->sift(&checker->aim, (Run){&chunk->codes, row, 1, chunk->codes.coarse},
+                                UNIT_SLACK, &kept, &coarse) &&
+           !(kernels.bounds->refine(&checker->aim, &chunk->codes, row).lower > UNIT_SLACK);
 }
 
 static bool check_row(Checker *checker, const ChunkEntry *entry, const Chunk *chunk, size_t row,
                       Error *error) {
     int64_t rowid = chunk->rowids[row], home;
-    if (!chunks_home(checker->table, rowid, &home, error) || home != entry->id)
+    if (!home_find(checker->table, rowid, &home, error) || home != entry->id)
         return fail_damaged(error, "a wrong home for rowid", rowid);
     return batch_load(checker->table, &checker->batch, &rowid, 1, error) &&
            (code_fits(checker, chunk, row, BUFFER_ITEMS(float, &checker->batch.floats)) ||
@@ -52,7 +52,7 @@ static bool check_row(Checker *checker, const ChunkEntry *entry, const Chunk *ch
 static bool check_chunks(Checker *checker, Error *error) {
     Buffer directory = {0};
     size_t lists = 0;
-    chunks_directory(checker->table, &directory, error);
+    directory_read(checker->table, &directory, error);
     for (size_t i = 0; i < BUFFER_COUNT(ChunkEntry, &directory) && !failed(error); i++) {
         const ChunkEntry *entry = &BUFFER_ITEMS(ChunkEntry, &directory)[i];
         Chunk *chunk = chunks_load(checker->table, entry, true, error);

@@ -23,3 +23,12 @@ bool checked_read(sqlite3_stmt *statement, int column, void *out, size_t size, i
     return sum == checksum(out, size, (uint64_t)key) ||
            fail_damaged(error, "a wrong checksum in the blob with key", key);
 }
+
+bool checked_write(Table *table, const char *sql, int64_t key, const void *bytes, size_t size,
+                   Error *error) {
+    Buffer blob = {0};
+    checked_make(&blob, bytes, size, key, error);
+    sql_execute(table, error, sql, INTEGER(key), BLOB_OF(blob.bytes, blob.size));
+    buffer_free(&blob);
+    return !failed(error);
+}

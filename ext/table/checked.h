@@ -9,3 +9,7 @@ bool checked_make(Buffer *out, const void *bytes, size_t size, int64_t key, Erro
 /* Copies a column of the current row, which must be exactly `size` bytes and their checksum. */
 bool checked_read(sqlite3_stmt *statement, int column, void *out, size_t size, int64_t key,
                   Error *error);
+
+/* Runs fixed SQL whose parameters are a key and the checked blob of these bytes. */
+bool checked_write(Table *table, const char *sql, int64_t key, const void *bytes, size_t size,
+                   Error *error);

@@ -143,12 +143,21 @@ static void hide_shadow_name(const Table *table, Error *error) {
         memmove(suffix, suffix + strlen(SUFFIX), strlen(suffix) - strlen(SUFFIX) + 1);
 }
 
+/* SQLite says only "datatype mismatch". */
+static void name_rowid(const Table *table, Error *error) {
+    const Declaration *declaration = &table->declaration;
+    error_clear(error);
+    fail_with_code(error, SQLITE_MISMATCH, "datatype mismatch: \"%.60s\" takes only integers",
+                   declaration_column(declaration, declaration->rowid_alias)->name);
+}
+
 /* Whether the statement met its row. */
 static bool run_write(Table *table, sqlite3_stmt *write, Error *error) {
     int64_t one;
     if (sqlite3_stmt_readonly(write)) return sql_integer(write, &one, error);
     if (sql_finish(write, error)) return sqlite3_changes(table->db) > 0;
     hide_shadow_name(table, error);
+    if (error->kind == ERROR_HOST && error->host_code == SQLITE_MISMATCH) name_rowid(table, error);
     return false;
 }
 

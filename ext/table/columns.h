@@ -8,8 +8,7 @@
 
 bool columns_create(Table *table, Error *error);
 
-/* Begins a query whose result has the rowid, then each declared column that `used` has a bit for.
- */
+/* Begins a query for the rowid, then each declared column that `used` has a bit for. */
 sqlite3_str *columns_select(const Table *table, uint64_t used);
 
 static inline bool column_is_used(uint64_t used, int column) {

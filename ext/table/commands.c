@@ -10,7 +10,7 @@
 static bool rebuild(Table *table, Error *error) {
     table->writes = 0;
     table->upkeep_due = false;
-    return upkeep_rebuild(table, PROGRESS_AUTO, error);
+    return upkeep_rebuild(table, error);
 }
 
 static bool optimize(Table *table, Error *error) {

@@ -35,6 +35,7 @@ bool describe_if_asked(Table *table, sqlite3_value *argument, Error *error) {
     const Declaration *declaration = &table->declaration;
     int count = declaration_find(declaration, "count");
     out->dim = declaration->dim;
+    out->has_text_key = declaration->key != ROWID;
     out->from = sqlite3_mprintf("\"%w\".\"%w\"", table->schema, table->name);
     out->key = quoted_column(declaration, declaration->key, error);
     out->vector = quoted_column(declaration, declaration->vector, error);
@@ -49,7 +50,7 @@ bool describe_if_asked(Table *table, sqlite3_value *argument, Error *error) {
 static sqlite3_stmt *prepare_question(sqlite3 *db, const char *name, Error *error) {
     sqlite3_stmt *question = host_prepare(db, error, "SELECT 1 FROM \"%w\"(?)", name);
     const char *dot = strchr(name, '.');
-    if (question || !dot || error->host_code != SQLITE_ERROR) return question;
+    if (question || !dot || !host_refused(error)) return question;
     error_clear(error);
     return host_prepare(db, error, "SELECT 1 FROM \"%.*w\".\"%w\"(?)", (int)(dot - name), name,
                         dot + 1);
@@ -63,11 +64,13 @@ bool table_describe(sqlite3 *db, const char *name, TableDescription *description
         host_step(question, error);
     }
     sqlite3_finalize(question);
-    bool refused =
-        !failed(error) || (error->kind == ERROR_HOST && error->host_code == SQLITE_ERROR);
-    if (description->dim || (question && failed(error)) || !refused) return !failed(error);
+    bool is_stranger = failed(error) ? !question && host_refused(error) : !description->dim;
+    if (!is_stranger) return !failed(error);
     error_clear(error);
-    return fail(error, ERROR_INPUT, "\"%.200s\" is not the name of a vecsim table", name);
+    return fail(
+        error, ERROR_INPUT,
+        "\"%.200s\" is not the name of a vecsim table; that comes first, as in ('words', 'tea')",
+        name);
 }
 
 void table_description_free(TableDescription *description) {

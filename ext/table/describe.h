@@ -8,6 +8,7 @@ typedef struct {
     char *count;               /* likewise, or NULL if the table has no `count` column */
     char *tokenizer;           /* the table's option, or NULL */
     int dim;
+    bool has_text_key;
     double count_total; /* the sum of `count` */
 } TableDescription;
 

@@ -80,17 +80,25 @@ static bool fetch_word(void *source, Word word, Meaning *meaning, Error *error) 
     return read_row(reader, code, meaning, error);
 }
 
+/* Rowids as words would make the numbers in a text into rows, unless a tokenizer says they are. */
+static bool start_embedding(Reader *reader, Error *error) {
+    const TableDescription *table = &reader->table;
+    if (!table->has_text_key && !table->tokenizer)
+        return fail(error, ERROR_INPUT,
+                    "%.200s has no TEXT PRIMARY KEY to look words up in: name the table of words "
+                    "or, if the tokens are its rowids, give it a tokenizer",
+                    table->from);
+    reader->progress = host_progress(reader->db, "vec_embed", PROGRESS_OFF);
+    reader->embedder = (Embedder){table->dim, fetch_word, reader, .progress = &reader->progress};
+    return (reader->tokenizer = tokenizer_open(reader->db, table->tokenizer, error));
+}
+
 static bool embed(Reader *reader, sqlite3_value *value, Error *error) {
-    if (!reader->tokenizer) {
-        reader->tokenizer = tokenizer_open(reader->db, reader->table.tokenizer, error);
-        reader->progress = host_progress(reader->db, "vec_embed", PROGRESS_OFF);
-        reader->embedder =
-            (Embedder){reader->table.dim, fetch_word, reader, .progress = &reader->progress};
-    }
+    if (!reader->tokenizer && !start_embedding(reader, error)) return false;
     size_t length;
     const char *text = value_bytes(value, &length, error);
     TokenSink sink;
-    return reader->tokenizer && text && embedder_start(&reader->embedder, &sink, error) &&
+    return text && embedder_start(&reader->embedder, &sink, error) &&
            tokenizer_run(reader->tokenizer, text, length, sink, error) &&
            embedder_finish(&reader->embedder, &reader->answer, error);
 }
@@ -112,7 +120,7 @@ static bool answer_once(Reader *reader, Answer *answer, sqlite3_value *value, Er
 }
 
 static bool call_reader(const Call *call, Answer *answer) {
-    sqlite3 *db = sqlite3_context_db_handle(call->context);
+    sqlite3 *db = call_db(call);
     Reader *kept = sqlite3_get_auxdata(call->context, 0);
     Reader *reader = kept ? kept : reader_open(db, call->arguments[0], call->error);
     if (!reader) return false;

@@ -75,6 +75,11 @@ void join_key_add(JoinKey *key, const Table *table, const Term *term, sqlite3_va
     key->hash += hash_column(term->column, value, error);
 }
 
+/* Leaves room to add one. */
+static int64_t shorten(uint64_t hash) {
+    return (int64_t)(hash >> 2);
+}
+
 static bool build(Table *table, JoinIndex *index, Error *error) {
     uint64_t columns = index->last.columns;
     sqlite3_stmt *rows = sql_borrow_built(table, columns_select(table, columns), error);
@@ -83,7 +88,7 @@ static bool build(Table *table, JoinIndex *index, Error *error) {
         for (int i = 0; columns >> i; i++)
             if (column_is_used(columns, i))
                 hash += hash_column(i, sqlite3_column_value(rows, i + 1), error);
-        Entry entry = {(int64_t)hash, sqlite3_column_int64(rows, 0)};
+        Entry entry = {shorten(hash), sqlite3_column_int64(rows, 0)};
         buffer_append(&index->entries, &entry, sizeof entry, error);
     }
     sql_give_back(table, rows);
@@ -103,23 +108,11 @@ static JoinIndex *index_on(Table *table, uint64_t columns, Error *error) {
     return &BUFFER_ITEMS(JoinIndex, indexes)[at];
 }
 
-/* The first entry whose hash is not below this one or, with `past`, is above it. */
-static size_t bisect(const Buffer *entries, int64_t hash, bool past) {
-    size_t low = 0, high = BUFFER_COUNT(Entry, entries);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        int64_t there = BUFFER_ITEMS(Entry, entries)[middle].hash;
-        if (there < hash || (past && there == hash))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool list_matches(const Buffer *entries, int64_t hash, ValueList *rowids, Error *error) {
-    size_t at = bisect(entries, hash, false), end = bisect(entries, hash, true);
-    if (end - at > FEW_MATCHES + BUFFER_COUNT(Entry, entries) / DENSE) return false;
+    size_t count = BUFFER_COUNT(Entry, entries);
+    size_t at = count_below(entries->bytes, count, sizeof(Entry), hash);
+    size_t end = count_below(entries->bytes, count, sizeof(Entry), hash + 1);
+    if (end - at > FEW_MATCHES + count / DENSE) return false;
     while (at < end) values_add(rowids, INTEGER(BUFFER_ITEMS(Entry, entries)[at++].rowid), error);
     return !failed(error);
 }
@@ -138,7 +131,7 @@ bool join_index_find(Table *table, JoinKey key, ValueList *rowids, Error *error)
         index->last = key;
         if (index->lookups < SCANS_PER_BUILD || !build(table, index, error)) return false;
     }
-    return list_matches(&index->entries, (int64_t)key.hash, rowids, error);
+    return list_matches(&index->entries, shorten(key.hash), rowids, error);
 }
 
 void join_indexes_free(Table *table) {

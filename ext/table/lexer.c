@@ -1,10 +1,11 @@
 #include "table/lexer.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 static bool is_word_byte(char c) {
-    return c & 0x80 || (c && strchr("_$.", c)) || (c >= '0' && c <= '9') ||
-           ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+    return is_letter(c) || is_digit(c) || (c && strchr("_$.", c));
 }
 
 static char closing_quote(char opening) {

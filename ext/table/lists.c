@@ -30,7 +30,7 @@ size_t lists_target_size(size_t table_rows) {
 
 static bool store_list(Table *table, const Batch *batch, Buffer *moves, Error *error) {
     int64_t id;
-    return batch_count(batch) == 0 || (chunks_unused_id(table, true, &id, error) &&
+    return batch_count(batch) == 0 || (directory_unused_id(table, true, &id, error) &&
                                        batch_store(table, batch, id, moves, error));
 }
 
@@ -144,9 +144,9 @@ static void sorter_free(Sorter *sorter) {
 static bool move_row(Table *table, Move from, int64_t to, const float *vector, Error *error) {
     ChunkEntry entry;
     if (from.home == to) return true;
-    if (from.home && chunks_find(table, from.home, &entry, error))
+    if (from.home && directory_find(table, from.home, &entry, error))
         chunks_remove_row(table, &entry, from.rowid, error);
-    return (chunks_find(table, to, &entry, error) &&
+    return (directory_find(table, to, &entry, error) &&
             chunks_add_row(table, &entry, from.rowid, vector, error)) ||
            fail_damaged(error, "a centre but no chunk", to);
 }
@@ -187,8 +187,12 @@ static bool train_centres(Table *table, const Buffer *rowids, size_t lists, floa
         chosen[i] =
             BUFFER_ITEMS(int64_t, rowids)[(i * count + random_next(&random) % count) / samples];
     Batch batch = {0};
-    KMeans options = {lists, TRAINING_ITERATIONS, SEEDING_RANDOM,
-                      count, parallel_threads(),  .progress = progress};
+    KMeans options = {.k = lists,
+                      .iterations = TRAINING_ITERATIONS,
+                      .seeding = SEEDING_RANDOM,
+                      .seed = count,
+                      .threads = parallel_threads(),
+                      .progress = progress};
     bool ok = chosen && labels && batch_load(table, &batch, chosen, samples, error) &&
               kmeans(batch_matrix(table, &batch), options, centres, labels, error);
     batch_free(&batch);

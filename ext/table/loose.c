@@ -1,15 +1,14 @@
 #include "table/loose.h"
 
-/* Until it is sealed, the first row serves as the centre: that is enough to cancel a shared offset.
- */
+/* Until it is sealed, the first row serves as the centre, which cancels a shared offset. */
 static bool open_tail(Table *table, const float *vector, ChunkEntry *tail, Error *error) {
     *tail = (ChunkEntry){0};
     Chunk *empty =
-        chunks_unused_id(table, false, &tail->id, error)
+        directory_unused_id(table, false, &tail->id, error)
             ? chunk_encode((Matrix){vector, 0, table->declaration.dim}, &tail->id, vector, error)
             : NULL;
     bool ok = empty && chunks_store(table, tail->id, empty, error) &&
-              chunks_find(table, tail->id, tail, error);
+              directory_find(table, tail->id, tail, error);
     free(empty);
     return ok;
 }
@@ -31,7 +30,7 @@ static bool is_open(const ChunkEntry *entry) {
 }
 
 static bool find_tail(Table *table, const float *vector, ChunkEntry *tail, Error *error) {
-    return (chunks_find_last(table, tail, error) && is_open(tail)) ||
+    return (directory_find_last(table, tail, error) && is_open(tail)) ||
            open_tail(table, vector, tail, error);
 }
 
@@ -52,7 +51,7 @@ bool loose_store(Table *table, const Buffer *rowids, Progress *progress, Error *
         int64_t id;
         if (!batch_load(table, &batch, BUFFER_ITEMS(int64_t, rowids) + first,
                         MIN(count - first, LOOSE_ROWS), error) ||
-            !chunks_unused_id(table, false, &id, error) ||
+            !directory_unused_id(table, false, &id, error) ||
             !batch_store(table, &batch, id, &moves, error) ||
             !progress_advance(progress, (double)first / (double)count, error))
             break;

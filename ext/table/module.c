@@ -52,7 +52,7 @@ static bool declare(Table *table, int count, const char *const *arguments, Error
 static bool create_shadows(Table *table, Error *error) {
     int64_t last_rowid = sqlite3_last_insert_rowid(table->db);
     bool ok = state_create(table, error) && columns_create(table, error) &&
-              vectors_create(table, error) && chunks_create(table, error);
+              vectors_create(table, error) && chunks_define(table, DEFINE_NEW, error);
     sqlite3_set_last_insert_rowid(table->db, last_rowid);
     return ok;
 }
@@ -196,8 +196,7 @@ static int on_integrity(sqlite3_vtab *base, const char *schema, const char *name
     return (code == SQLITE_CORRUPT_VTAB || code == SQLITE_ERROR) && *finding ? SQLITE_OK : code;
 }
 
-/* xIntegrity came with SQLite 3.44, and is the member after the last one that older headers have.
- */
+/* xIntegrity came with SQLite 3.44, and follows the last member that older headers have. */
 static const struct {
     sqlite3_module methods;
 #if SQLITE_VERSION_NUMBER < 3044000

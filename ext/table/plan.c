@@ -1,7 +1,7 @@
 #include "table/plan.h"
 
-#include "table/chunks.h"
 #include "table/columns.h"
+#include "table/directory.h"
 #include "table/state.h"
 
 #include <math.h>
@@ -12,8 +12,7 @@
  * It promises few rows, but enough for SQLite to index the tables that are joined to it. */
 static const double SEARCH_COST = 1e9, SEARCH_ROWS = 100, TABLE_ROWS = 1e6, COST_PER_ROW = 10;
 
-/* Factors on a price. Two cheaper searches, one for each side of an OR, still cost more than one.
- */
+/* Factors on a price. Two cheaper searches, one for each side of an OR, cost more than one. */
 static const double DEARER = 1.15, CHEAPER = 0.6, PRICED_OUT = 1e80;
 
 /* SQLite keeps a price to about 7%, but above 2e9 only to a factor of two. */
@@ -21,7 +20,8 @@ enum { FINE_RAISES = 4, MOST_RAISES = 128 };
 
 enum { OMITTED = 16 }; /* SQLite checks any later constraint itself, and a MATCH comes last */
 
-static const char NO_QUERY[] = "distance, similarity, k and recall need a query: " MATCH_ADVICE;
+static const char NO_QUERY[] = "distance, similarity, k and recall need a query, "
+                               "as in WHERE embedding MATCH vector or FROM t('key'): " MATCH_ADVICE;
 
 typedef struct {
     Table *table;
@@ -108,7 +108,7 @@ static bool will_approximate(const Planner *planner) {
     State state;
     int64_t next_list;
     if (!state_read(planner->table, &state, &ignored) ||
-        !chunks_unused_id(planner->table, true, &next_list, &ignored) || next_list == -1)
+        !directory_unused_id(planner->table, true, &next_list, &ignored) || next_list == -1)
         return false;
     for (int at = 0; at < planner->info->nConstraint; at++) {
         int argument = planner->info->aConstraintUsage[at].argvIndex;

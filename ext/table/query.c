@@ -1,5 +1,6 @@
 #include "table/query.h"
 
+#include "base/text.h"
 #include "format/expression.h"
 #include "kernel/arithmetic.h"
 #include "search/rowset.h"
@@ -30,8 +31,7 @@ static bool set_vector(Query *query, const Table *table, const float *vector, Er
 
 static bool read_vector(Query *query, const Table *table, sqlite3_value *value, Error *error) {
     Vector vector = {0};
-    bool ok = vector_read(&vector, value, error) &&
-              check_same_dim(table->declaration.dim, vector.dim, error) &&
+    bool ok = vectors_accept(table, &vector, value, error) &&
               set_vector(query, table, vector.values, error);
     vector_free(&vector);
     return ok;
@@ -54,13 +54,30 @@ static bool read_key(Query *query, Table *table, int column, sqlite3_value *valu
     return vector ? set_vector(query, table, vector, error) : !failed(error);
 }
 
+/* The likeliest reason why a key that someone typed is unknown. */
+static const char *advice_on_key(const Declaration *declaration, Value key) {
+    bool upper_case = false, sign = false, blank = false;
+    for (const char *at = key.bytes, *end = at + key.size; at < end; at++) {
+        upper_case |= *at >= 'A' && *at <= 'Z';
+        sign |= *at == '+' || *at == '-';
+        blank |= is_blank(*at);
+    }
+    if (sign) return "; in a sum, a sign needs a space on each side";
+    if (blank) return "; to search for a text, MATCH its vector, as from vec_embed";
+    if (declaration->key == ROWID) return "; it has no TEXT PRIMARY KEY, so its keys are rowids";
+    if (declaration_find(declaration, "count") < 0) return "";
+    return upper_case ? "; vec_train puts words in lower case"
+                      : "; vec_train keeps only words that occur min_count times";
+}
+
 static const float *name_key(Query *query, Table *table, Value key, Error *error) {
     int64_t rowid;
     bool found = columns_find(table, table->declaration.key, key, &rowid, error);
     const float *vector = found ? name_row(query, table, rowid, error) : NULL;
     if (!vector)
-        fail(error, ERROR_INPUT, "the key \"%.*s\" %s", (int)MIN(key.size, 200),
-             (const char *)key.bytes, found ? "has no usable vector" : "is not in the table");
+        fail(error, ERROR_INPUT, "the key \"%.*s\" %s%s", (int)MIN(key.size, 200),
+             (const char *)key.bytes, found ? "has no usable vector" : "is not in the table",
+             found ? "" : advice_on_key(&table->declaration, key));
     return vector;
 }
 

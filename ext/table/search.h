@@ -1,8 +1,4 @@
-/* A stream of rows, nearest first, that does only as much work as is read of it.
- *
- * It goes in rounds. Each scans the codes for a range of distances that holds a number of rows, and
- * the next starts where it ended, with a larger number. When the codes cannot help, because most of
- * the table is wanted or the data defeats the bounds, a last round reads every vector in turn. */
+/* A stream of rows, nearest first, that does only as much work as is read of it. */
 #pragma once
 
 #include "table/filter.h"
@@ -21,6 +17,10 @@ typedef struct Search {
     size_t want, table_rows;
     bool started, last_round;
 } Search;
+
+static inline size_t search_hit_count(const Search *search) {
+    return BUFFER_COUNT(Hit, &search->hits);
+}
 
 Search *search_new(Table *table, Error *error);
 void search_free(Search *search);

@@ -13,7 +13,7 @@ static CacheKey key_of(const Table *table, const State *state) {
 
 static Snapshot *read_snapshot(Table *table, const State *state, Error *error) {
     Buffer entries = {0};
-    Snapshot *snapshot = chunks_directory(table, &entries, error)
+    Snapshot *snapshot = directory_read(table, &entries, error)
                              ? cache_new_snapshot(BUFFER_COUNT(ChunkEntry, &entries), error)
                              : NULL;
     for (size_t i = 0; snapshot && i < snapshot->count; i++) {
@@ -51,15 +51,8 @@ void snapshot_forget(Table *table) {
 }
 
 size_t snapshot_find(const Snapshot *snapshot, int64_t id) {
-    size_t low = 0, high = snapshot->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (snapshot->slots[middle].entry.id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < snapshot->count && snapshot->slots[low].entry.id == id ? low : snapshot->count;
+    size_t at = count_below(snapshot->slots, snapshot->count, sizeof(Slot), id);
+    return at < snapshot->count && snapshot->slots[at].entry.id == id ? at : snapshot->count;
 }
 
 bool snapshot_route(Table *table, Snapshot *snapshot, Scan *scan, Route *route, Error *error) {

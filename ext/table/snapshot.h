@@ -1,5 +1,4 @@
-/* The codes as one connection sees them now: from the cache where it has them, else from the file.
- */
+/* The codes as one connection sees them: from the cache where it has them, else the file. */
 #pragma once
 
 #include "search/cache.h"

@@ -115,6 +115,20 @@ bool sql_run_built(Table *table, sqlite3_str *sql, Error *error) {
     return !failed(error);
 }
 
+bool sql_define(Table *table, Defining how, const char *name, const char *columns, Error *error) {
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(sql, how == DEFINE_NEW ? "CREATE TABLE " : "CREATE TABLE IF NOT EXISTS ");
+    sql_expand(table, sql, name);
+    sqlite3_str_appendf(sql, "(id INTEGER PRIMARY KEY, %s)", columns);
+    if (how == DEFINE_AFRESH) {
+        sqlite3_str_appendall(sql, "; DELETE FROM ");
+        sql_expand(table, sql, name);
+        /* Without a WHERE it is quicker for many rows, but no interrupt can stop it. */
+        if (strstr(columns, "BLOB")) sqlite3_str_appendall(sql, " WHERE id = id");
+    }
+    return sql_run_built(table, sql, error);
+}
+
 void sql_forget_all(Table *table) {
     for (size_t i = 0; i < BUFFER_COUNT(Fixed, &table->fixed_statements); i++)
         sqlite3_finalize(BUFFER_ITEMS(Fixed, &table->fixed_statements)[i].statement);

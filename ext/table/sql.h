@@ -40,4 +40,12 @@ void sql_give_back(Table *table, sqlite3_stmt *statement);
 /* Runs statements once, and frees their text. */
 bool sql_run_built(Table *table, sqlite3_str *sql, Error *error);
 
+typedef enum {
+    DEFINE_NEW,
+    DEFINE_AFRESH, /* empties the table, or creates it if it is missing */
+} Defining;
+
+/* A shadow table with an integer `id`, and then these columns. */
+bool sql_define(Table *table, Defining how, const char *name, const char *columns, Error *error);
+
 void sql_forget_all(Table *table);

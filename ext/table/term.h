@@ -31,8 +31,7 @@ typedef struct {
 /* The role, column and op; the rest is left for term_describe. */
 Term term_of(const Declaration *declaration, const struct sqlite3_index_constraint *constraint);
 
-/* Completes the comparison at `at`. If the table cannot make it, the role becomes ROLE_AFTER_CUT.
- */
+/* Completes the comparison at `at`. If the table cannot make it, its role is ROLE_AFTER_CUT. */
 void term_describe(Term *term, const Declaration *declaration, sqlite3_index_info *info, int at,
                    bool has_k);
 

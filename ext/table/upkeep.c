@@ -52,14 +52,13 @@ static bool note_if_coded(void *context, int64_t rowid, const float *vector, Err
            rowids_add(&census->rowids, rowid, error);
 }
 
-/* Every vector is read before any code is dropped, so a damaged one stops it with nothing changed.
- */
-bool upkeep_rebuild(Table *table, ProgressMode mode, Error *error) {
-    Progress progress = host_progress(table->db, "indexing", mode);
+/* Every vector is read before any code is dropped, so a damaged one changes nothing. */
+bool upkeep_rebuild(Table *table, Error *error) {
+    Progress progress = host_progress(table->db, "indexing", PROGRESS_AUTO);
     Census census = {.table = table};
     State state;
     if (state_read(table, &state, error) && vectors_each(table, note_if_coded, &census, error) &&
-        chunks_reset(table, error) && state_write_calibration(table, NULL, error)) {
+        chunks_define(table, DEFINE_AFRESH, error) && state_write_calibration(table, NULL, error)) {
         bool indexed = deserves_index(table, &state, BUFFER_COUNT(int64_t, &census.rowids));
         if ((indexed ? lists_build : loose_store)(table, &census.rowids, &progress, error) &&
             state_note_write(table, error) &&
@@ -91,7 +90,7 @@ typedef struct {
 static bool survey(Upkeep *upkeep, Error *error) {
     upkeep->directory.size = upkeep->rows = upkeep->loose_rows = upkeep->lists = 0;
     if (!buffer_reserve(&upkeep->directory, 1, error) ||
-        !chunks_directory(upkeep->table, &upkeep->directory, error))
+        !directory_read(upkeep->table, &upkeep->directory, error))
         return false;
     FOR_EACH_CHUNK(entry, upkeep) {
         upkeep->rows += entry->rows;
@@ -119,9 +118,10 @@ static bool repack_loose(Upkeep *upkeep, Error *error) {
     return !failed(error);
 }
 
-static void add_homeless(Buffer *unsettled, const Buffer *rowids, Error *error) {
+static bool add_homeless(Buffer *unsettled, const Buffer *rowids, Error *error) {
     for (size_t i = 0; i < BUFFER_COUNT(int64_t, rowids); i++)
         buffer_append(unsettled, &(Move){BUFFER_ITEMS(int64_t, rowids)[i], 0}, sizeof(Move), error);
+    return !failed(error);
 }
 
 static bool absorb_loose(Upkeep *upkeep, Error *error) {
@@ -131,33 +131,37 @@ static bool absorb_loose(Upkeep *upkeep, Error *error) {
         if (!is_list(entry) && room && !dissolve(upkeep, entry, &rowids, error)) break;
     }
     upkeep->churn += BUFFER_COUNT(int64_t, &rowids);
-    add_homeless(&unsettled, &rowids, error);
-    if (!failed(error)) lists_settle(upkeep->table, &unsettled, error);
+    if (add_homeless(&unsettled, &rowids, error)) lists_settle(upkeep->table, &unsettled, error);
     buffer_free(&rowids);
     buffer_free(&unsettled);
     return !failed(error);
 }
 
-/* A list that has dwindled gives its rows away. One that splits has new centres, and its rows may
- * be nearer to another list's. Both kinds of row are added to `unsettled`. */
-static bool renew_list(Upkeep *upkeep, const ChunkEntry *entry, Buffer *unsettled, Error *error) {
-    size_t target = lists_target_size(upkeep->rows);
-    Buffer rowids = {0}, moves = {0};
-    upkeep->churn += removed_rows(entry);
-    upkeep->renewed = true;
-    if (!dissolve(upkeep, entry, &rowids, error)) {
-        /* nothing more can be done */
-    } else if (entry->rows < target / 4 && upkeep->lists > 1) {
-        upkeep->lists--;
-        add_homeless(unsettled, &rowids, error);
-    } else if (lists_store(upkeep->table, BUFFER_ITEMS(int64_t, &rowids), entry->rows, target,
-                           &moves, error)) {
+/* If the rows make several lists, their new centres may leave them nearer to another list's. */
+static bool store_again(Upkeep *upkeep, const Buffer *rowids, Buffer *unsettled, Error *error) {
+    size_t count = BUFFER_COUNT(int64_t, rowids);
+    Buffer moves = {0};
+    if (lists_store(upkeep->table, BUFFER_ITEMS(int64_t, rowids), count,
+                    lists_target_size(upkeep->rows), &moves, error)) {
         const Move *first = BUFFER_ITEMS(Move, &moves);
-        if (moves.size && first->home != first[entry->rows - 1].home)
+        if (count && first->home != first[count - 1].home)
             buffer_append(unsettled, moves.bytes, moves.size, error);
     }
-    buffer_free(&rowids);
     return moves_apply(upkeep->table, &moves, error);
+}
+
+/* A list that has dwindled gives its rows away. */
+static bool renew_list(Upkeep *upkeep, const ChunkEntry *entry, Buffer *unsettled, Error *error) {
+    bool dwindled = entry->rows < lists_target_size(upkeep->rows) / 4 && upkeep->lists > 1;
+    upkeep->lists -= dwindled;
+    upkeep->churn += removed_rows(entry);
+    upkeep->renewed = true;
+    Buffer rowids = {0};
+    bool ok = dissolve(upkeep, entry, &rowids, error) &&
+              (dwindled ? add_homeless(unsettled, &rowids, error)
+                        : store_again(upkeep, &rowids, unsettled, error));
+    buffer_free(&rowids);
+    return ok;
 }
 
 static bool renew_lists(Upkeep *upkeep, Error *error) {
@@ -197,8 +201,7 @@ static bool maintain(Upkeep *upkeep, const State *state, Error *error) {
     bool indexed = deserves_index(table, state, upkeep->rows * (upkeep->lists ? 2 : 1));
     /* Row for row, building afresh is several times quicker, and gives better lists. */
     bool mostly_new = indexed && 3 * table->writes > upkeep->rows;
-    if (indexed != (upkeep->lists > 0) || mostly_new)
-        return upkeep_rebuild(table, PROGRESS_AUTO, error);
+    if (indexed != (upkeep->lists > 0) || mostly_new) return upkeep_rebuild(table, error);
     if (indexed) return maintain_index(upkeep, error);
     bool worn = false;
     FOR_EACH_CHUNK(entry, upkeep) worn |= is_worn(entry);
@@ -210,9 +213,7 @@ bool upkeep_at_commit(Table *table, Error *error) {
     if (!table->upkeep_due) return true;
     table->upkeep_due = false;
     /* After ROLLBACK TO, the table may be gone, or another may have its name. */
-    if (!state_read(table, &state, error) && error->kind == ERROR_HOST &&
-        error->host_code == SQLITE_ERROR)
-        error_clear(error);
+    if (!state_read(table, &state, error) && host_refused(error)) error_clear(error);
     if (failed(error) || state.identity != table->identity) return !failed(error);
 
     Upkeep upkeep = {table, .budget = BASE_BUDGET + BUDGET_PER_WRITE * table->writes};

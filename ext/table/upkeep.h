@@ -1,8 +1,7 @@
 /* Keeps the chunks in shape: reclaims the space of deleted rows, and grows the clustered index.
  *
  * It runs as a transaction commits, so a bulk load is indexed once, at its end. Its work is bounded
- * by the transaction's own writes, so a small one never waits long. Searches are right without it.
- */
+ * by the transaction's own writes, so a small one never waits long. Searches do not need it. */
 #pragma once
 
 #include "table/chunks.h"
@@ -13,4 +12,4 @@ void upkeep_notice(Table *table, const ChunkEntry *entry);
 bool upkeep_at_commit(Table *table, Error *error);
 
 /* Makes all the codes afresh from the vectors, with an index if the table should have one. */
-bool upkeep_rebuild(Table *table, ProgressMode mode, Error *error);
+bool upkeep_rebuild(Table *table, Error *error);

@@ -1,7 +1,7 @@
 #include "table/vectors.h"
 
-#include "base/half.h"
 #include "kernel/arithmetic.h"
+#include "kernel/kernel.h"
 
 enum {
     PAGE_HEADER = 8,
@@ -10,8 +10,16 @@ enum {
 };
 
 bool vectors_create(Table *table, Error *error) {
-    return sql_execute(table, error, "CREATE TABLE @vectors(id INTEGER PRIMARY KEY, head BLOB)") &&
-           sql_execute(table, error, "CREATE TABLE @rests(id INTEGER PRIMARY KEY, rest BLOB)");
+    return sql_define(table, DEFINE_NEW, "@vectors", "head BLOB", error) &&
+           sql_define(table, DEFINE_NEW, "@rests", "rest BLOB", error);
+}
+
+bool vectors_accept(const Table *table, Vector *vector, sqlite3_value *value, Error *error) {
+    const Declaration *declaration = &table->declaration;
+    return vector_read(vector, value, error) &&
+           (check_same_dim(declaration->dim, vector->dim, error) ||
+            advise(error, "; the column \"%.60s\" is declared with %d",
+                   declaration->columns[declaration->vector].name, declaration->dim));
 }
 
 static size_t stored_size(const Table *table) {
@@ -46,11 +54,10 @@ bool vectors_check_owners(Table *table, Error *error) {
 /* Turns table->stored into floats. */
 static const float *widen(Table *table, Error *error) {
     if (!table->declaration.half) return BUFFER_ITEMS(float, &table->stored);
-    size_t dim = (size_t)table->declaration.dim;
-    if (!buffer_reserve(&table->widened, dim * sizeof(float), error)) return NULL;
-    const uint16_t *halves = BUFFER_ITEMS(uint16_t, &table->stored);
+    int dim = table->declaration.dim;
+    if (!buffer_reserve(&table->widened, (size_t)dim * sizeof(float), error)) return NULL;
     float *floats = BUFFER_ITEMS(float, &table->widened);
-    for (size_t i = 0; i < dim; i++) floats[i] = half_to_float(halves[i]);
+    kernels.elements->from_halves(floats, BUFFER_ITEMS(uint16_t, &table->stored), dim);
     return floats;
 }
 
@@ -59,10 +66,8 @@ static const uint8_t *narrow(Table *table, const float *vector, Error *error) {
     if (!table->declaration.half) return (const uint8_t *)vector;
     table->stored.size = 0;
     uint16_t *halves = buffer_extend(&table->stored, stored_size(table), error);
-    if (!halves) return NULL;
-    for (int i = 0, dim = table->declaration.dim; i < dim; i++)
-        halves[i] = half_from_float(vector[i]);
-    return table->stored.bytes;
+    if (halves) kernels.elements->to_halves(halves, vector, table->declaration.dim);
+    return (const uint8_t *)halves;
 }
 
 const float *vectors_round(Table *table, const float *vector, Error *error) {

@@ -2,13 +2,16 @@
  * followed by its rest, if it has one: little-endian float32 or float16. A NULL vector has no row.
  *
  * SQLite does not split a row that fits in a page, so a vector just over half a page would waste
- * the other half. Only vectors of such awkward sizes have a rest; their heads fill pages exactly.
- */
+ * the other half. Only vectors of such sizes have a rest; their heads fill pages exactly. */
 #pragma once
 
+#include "sqlite/vector.h"
 #include "table/sql.h"
 
 bool vectors_create(Table *table, Error *error);
+
+/* Reads a vector that the user gave, which must have the table's dimension. */
+bool vectors_accept(const Table *table, Vector *vector, sqlite3_value *value, Error *error);
 
 /* The vectors below are float32, and are valid until the next call here for the same table. */
 

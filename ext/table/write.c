@@ -1,7 +1,6 @@
 #include "table/write.h"
 
 #include "search/space.h"
-#include "sqlite/vector.h"
 #include "table/columns.h"
 #include "table/commands.h"
 #include "table/loose.h"
@@ -12,8 +11,8 @@
 static bool remove_vector(Table *table, int64_t rowid, Error *error) {
     int64_t home;
     ChunkEntry entry;
-    if (chunks_home(table, rowid, &home, error)) {
-        if (!chunks_find(table, home, &entry, error))
+    if (home_find(table, rowid, &home, error)) {
+        if (!directory_find(table, home, &entry, error))
             return fail_damaged(error, "no chunk holds the code of rowid", rowid);
         if (chunks_remove_row(table, &entry, rowid, error)) upkeep_notice(table, &entry);
     }
@@ -40,15 +39,12 @@ static bool copy_vector(const Table *table, const float *vector, Buffer *copy, E
 static bool read_new_vector(Table *table, sqlite3_value *value, Buffer *out, Error *error) {
     const Declaration *declaration = &table->declaration;
     const Column *column = &declaration->columns[declaration->vector];
-    if (value_is_null(value)) {
-        if (!column->not_null) return true;
-        error->host_code = SQLITE_CONSTRAINT_NOTNULL;
-        return fail(error, ERROR_HOST, "NOT NULL constraint failed: %s.%s", table->name,
-                    column->name);
-    }
+    if (value_is_null(value))
+        return !column->not_null ||
+               fail_with_code(error, SQLITE_CONSTRAINT_NOTNULL, "NOT NULL constraint failed: %s.%s",
+                              table->name, column->name);
     Vector vector = {0};
-    bool ok = vector_read(&vector, value, error) &&
-              check_same_dim(declaration->dim, vector.dim, error) &&
+    bool ok = vectors_accept(table, &vector, value, error) &&
               copy_vector(table, vectors_round(table, vector.values, error), out, error);
     vector_free(&vector);
     return ok;

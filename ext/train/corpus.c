@@ -9,14 +9,14 @@ typedef struct {
     const Tally *tally;
     const Dictionary *vocabulary;
     size_t length;
-    uint32_t ids[CHUNK_IDS];
+    uint32_t ids[PASSAGE_IDS];
 } Encoder;
 
-static bool write_chunk(Encoder *encoder, size_t length, Error *error) {
+static bool write_passage(Encoder *encoder, size_t length, Error *error) {
     Corpus *corpus = encoder->corpus;
     uint32_t *ids = encoder->ids;
-    Chunk chunk = {corpus->spool.size, (uint32_t)length};
-    if (!buffer_append(&corpus->chunks, &chunk, sizeof chunk, error) ||
+    Passage passage = {corpus->spool.size, (uint32_t)length};
+    if (!buffer_append(&corpus->passages, &passage, sizeof passage, error) ||
         !spool_write(&corpus->spool, ids, length * sizeof *ids, error))
         return false;
     corpus->length += length;
@@ -26,9 +26,9 @@ static bool write_chunk(Encoder *encoder, size_t length, Error *error) {
 }
 
 static size_t whole_rows(const uint32_t *ids) {
-    size_t length = CHUNK_IDS;
+    size_t length = PASSAGE_IDS;
     while (length && ids[length - 1] != ROW_END) length--;
-    return length ? length : CHUNK_IDS;
+    return length ? length : PASSAGE_IDS;
 }
 
 /* `numbers` is indexed by id + 1, which for ROW_END wraps to 0. */
@@ -36,7 +36,7 @@ static bool renumber(Encoder *encoder, const Segment *segment, const uint32_t *n
                      Error *error) {
     for (uint64_t offset = segment->ids_begin; offset < segment->ids_end;) {
         uint32_t *ids = encoder->ids + encoder->length;
-        size_t room = (CHUNK_IDS - encoder->length) * sizeof *ids, kept = 0;
+        size_t room = (PASSAGE_IDS - encoder->length) * sizeof *ids, kept = 0;
         size_t size = (size_t)MIN(room, segment->ids_end - offset);
         if (!spool_read(&encoder->tally->ids, ids, size, offset, error)) return false;
         for (size_t i = 0; i < size / sizeof *ids; i++) {
@@ -46,7 +46,8 @@ static bool renumber(Encoder *encoder, const Segment *segment, const uint32_t *n
         }
         offset += size;
         encoder->length += kept;
-        if (encoder->length == CHUNK_IDS && !write_chunk(encoder, whole_rows(encoder->ids), error))
+        if (encoder->length == PASSAGE_IDS &&
+            !write_passage(encoder, whole_rows(encoder->ids), error))
             return false;
     }
     return true;
@@ -75,16 +76,16 @@ bool corpus_encode(Corpus *corpus, const Tally *tally, const Dictionary *vocabul
     encoder->tally = tally;
     encoder->vocabulary = vocabulary;
     bool ok = tally_visit(tally, encode_segment, encoder, error) &&
-              write_chunk(encoder, encoder->length, error);
+              write_passage(encoder, encoder->length, error);
     free(encoder);
     return ok;
 }
 
-bool corpus_read(const Corpus *corpus, Chunk chunk, uint32_t *ids, Error *error) {
-    return spool_read(&corpus->spool, ids, chunk.length * sizeof *ids, chunk.offset, error);
+bool corpus_read(const Corpus *corpus, Passage passage, uint32_t *ids, Error *error) {
+    return spool_read(&corpus->spool, ids, passage.length * sizeof *ids, passage.offset, error);
 }
 
 void corpus_free(Corpus *corpus) {
     spool_free(&corpus->spool);
-    buffer_free(&corpus->chunks);
+    buffer_free(&corpus->passages);
 }

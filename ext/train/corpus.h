@@ -1,24 +1,25 @@
 /* The text as training reads it: numbers in the vocabulary, with ROW_END between rows. It lies in
- * chunks, which can be read in any order. Only a row that is longer than a chunk is ever cut. */
+ * passages, which can be read in any order. Only a row that is longer than a passage is ever cut.
+ */
 #pragma once
 
 #include "train/tally.h"
 
-enum { CHUNK_IDS = 1 << 14 };
+enum { PASSAGE_IDS = 1 << 14 };
 
 typedef struct {
     uint64_t offset;
     uint32_t length;
-} Chunk;
+} Passage;
 
 typedef struct {
     Spool spool;
-    Buffer chunks;
-    uint64_t length; /* of all chunks */
+    Buffer passages;
+    uint64_t length; /* of all passages */
 } Corpus;
 
 /* Fills a zeroed corpus. Words outside the vocabulary are left out, and their neighbours meet. */
 bool corpus_encode(Corpus *corpus, const Tally *tally, const Dictionary *vocabulary, Error *error);
 
-bool corpus_read(const Corpus *corpus, Chunk chunk, uint32_t *ids, Error *error);
+bool corpus_read(const Corpus *corpus, Passage passage, uint32_t *ids, Error *error);
 void corpus_free(Corpus *corpus);

@@ -3,48 +3,48 @@
 #include "train/hash.h"
 
 /* A short word is known by its hash and length, so finding it touches one cache line. */
-typedef struct Slot {
+typedef struct Bucket {
     uint64_t hash;
-    uint32_t length; /* 0 in a free slot */
+    uint32_t length; /* 0 in a free bucket */
     uint32_t id;
-} Slot;
+} Bucket;
 
 void words_free(WordList *list) {
     buffer_free(&list->entries);
     buffer_free(&list->text);
 }
 
-/* The word's slot, or the free one where it belongs. */
-static inline Slot *probe(const Dictionary *dictionary, Word word, uint64_t hash) {
+/* The word's bucket, or the free one where it belongs. */
+static inline Bucket *probe(const Dictionary *dictionary, Word word, uint64_t hash) {
     for (size_t at = hash;; at++) {
-        Slot *slot = &dictionary->slots[at & (dictionary->capacity - 1)];
-        if (slot->hash == hash && slot->length == word.length &&
+        Bucket *bucket = &dictionary->buckets[at & (dictionary->capacity - 1)];
+        if (bucket->hash == hash && bucket->length == word.length &&
             (word.length <= sizeof hash ||
-             memcmp(words_at(&dictionary->words, slot->id).text, word.text, word.length) == 0))
-            return slot;
-        if (!slot->length) return slot;
+             memcmp(words_at(&dictionary->words, bucket->id).text, word.text, word.length) == 0))
+            return bucket;
+        if (!bucket->length) return bucket;
     }
 }
 
 uint32_t dictionary_find(const Dictionary *dictionary, Word word) {
     if (!dictionary->capacity) return NO_WORD;
-    const Slot *slot = probe(dictionary, word, hash_bytes(word.text, word.length));
-    return slot->length ? slot->id : NO_WORD;
+    const Bucket *bucket = probe(dictionary, word, hash_bytes(word.text, word.length));
+    return bucket->length ? bucket->id : NO_WORD;
 }
 
 static bool grow(Dictionary *dictionary, Error *error) {
     size_t capacity = MAX(2 * dictionary->capacity, 64);
-    Slot *slots = allocate_aligned(capacity, sizeof *slots, error);
-    if (!slots) return false;
+    Bucket *buckets = allocate_aligned(capacity, sizeof *buckets, error);
+    if (!buckets) return false;
     for (size_t i = 0; i < dictionary->capacity; i++) {
-        const Slot *slot = &dictionary->slots[i];
-        if (!slot->length) continue;
-        size_t at = slot->hash;
-        while (slots[at & (capacity - 1)].length) at++;
-        slots[at & (capacity - 1)] = *slot;
+        const Bucket *bucket = &dictionary->buckets[i];
+        if (!bucket->length) continue;
+        size_t at = bucket->hash;
+        while (buckets[at & (capacity - 1)].length) at++;
+        buckets[at & (capacity - 1)] = *bucket;
     }
-    free_aligned(dictionary->slots);
-    dictionary->slots = slots;
+    free_aligned(dictionary->buckets);
+    dictionary->buckets = buckets;
     dictionary->capacity = capacity;
     return true;
 }
@@ -61,10 +61,10 @@ uint32_t dictionary_add(Dictionary *dictionary, Word word, Error *error) {
     uint32_t size = words_size(&dictionary->words);
     if (size >= dictionary->capacity / 2 && !grow(dictionary, error)) return NO_WORD;
     uint64_t hash = hash_bytes(word.text, word.length);
-    Slot *slot = probe(dictionary, word, hash);
-    if (slot->length) return slot->id;
+    Bucket *bucket = probe(dictionary, word, hash);
+    if (bucket->length) return bucket->id;
     if (!words_append(&dictionary->words, word, error)) return NO_WORD;
-    *slot = (Slot){hash, (uint32_t)word.length, size};
+    *bucket = (Bucket){hash, (uint32_t)word.length, size};
     return size;
 }
 
@@ -76,6 +76,6 @@ bool dictionary_count(Dictionary *dictionary, Word word, uint64_t count, Error *
 
 void dictionary_free(Dictionary *dictionary) {
     words_free(&dictionary->words);
-    free_aligned(dictionary->slots);
+    free_aligned(dictionary->buckets);
     *dictionary = (Dictionary){0};
 }

@@ -40,7 +40,7 @@ void words_free(WordList *list);
 /* A WordList with a hash table. A zeroed one is empty and ready. No word is empty. */
 typedef struct {
     WordList words;
-    struct Slot *slots;
+    struct Bucket *buckets;
     size_t capacity;
 } Dictionary;
 

@@ -1,5 +1,5 @@
 /* Order is shuffled on two levels, so that a corpus sorted by topic trains as well as any, yet a
- * spilled one is read in large blocks: random chunks make a batch in memory, and the batch is
+ * spilled one is read in large blocks: random passages make a batch in memory, and the batch is
  * trained in random pieces. */
 #include "train/epochs.h"
 
@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    BATCH_CHUNKS = 128,
+    BATCH_PASSAGES = 128,
     LONGEST_PIECE = 256,
     PIECES_WANTED = 1024,    /* a small corpus gets shorter pieces, to mix as well */
     GRAIN_PRODUCTS = 1 << 24 /* multiplications in the scores of one grain of work, roughly */
@@ -23,20 +23,20 @@ typedef struct {
     int piece_length;
     size_t grain;
     Walker *walkers;
-    Chunk *chunks; /* in this epoch's order */
+    Passage *passages; /* in this epoch's order */
     double started;
 
     /* The batch */
     uint32_t *ids;
-    size_t chunk_room;
-    uint32_t lengths[BATCH_CHUNKS];
+    size_t passage_room;
+    uint32_t lengths[BATCH_PASSAGES];
     Buffer pieces;
     uint64_t seed;
     double done, share; /* of the whole run: before the batch, and in it */
 } Run;
 
 static void shuffle(void *items, size_t count, size_t size, Random *random) {
-    uint8_t *bytes = items, spare[MAX(sizeof(Piece), sizeof(Chunk))];
+    uint8_t *bytes = items, spare[MAX(sizeof(Piece), sizeof(Passage))];
     for (size_t left = count; left > 1; left--) {
         uint8_t *last = bytes + (left - 1) * size;
         uint8_t *other = bytes + random_below(random, (uint32_t)left) * size;
@@ -46,19 +46,19 @@ static void shuffle(void *items, size_t count, size_t size, Random *random) {
     }
 }
 
-static void thin_chunks(void *context, size_t begin, size_t end, int worker) {
+static void thin_passages(void *context, size_t begin, size_t end, int worker) {
     (void)worker;
     Run *run = context;
     for (size_t i = begin; i < end; i++)
         run->lengths[i] =
-            (uint32_t)sampler_thin(run->schedule.sampler, run->ids + i * run->chunk_room,
+            (uint32_t)sampler_thin(run->schedule.sampler, run->ids + i * run->passage_room,
                                    run->lengths[i], (Random){random_mix(run->seed + i)});
 }
 
-static bool cut_pieces(Run *run, size_t chunk_count, Error *error) {
+static bool cut_pieces(Run *run, size_t passage_count, Error *error) {
     run->pieces.size = 0;
-    for (size_t i = 0; i < chunk_count; i++) {
-        Piece piece = {.ids = run->ids + i * run->chunk_room, .length = (int)run->lengths[i]};
+    for (size_t i = 0; i < passage_count; i++) {
+        Piece piece = {.ids = run->ids + i * run->passage_room, .length = (int)run->lengths[i]};
         for (; piece.begin < piece.length; piece.begin = piece.end) {
             piece.end = MIN(piece.begin + run->piece_length, piece.length);
             if (!buffer_append(&run->pieces, &piece, sizeof piece, error)) return false;
@@ -69,20 +69,20 @@ static bool cut_pieces(Run *run, size_t chunk_count, Error *error) {
     return true;
 }
 
-static bool load_batch(Run *run, const Chunk *chunks, size_t count, Error *error) {
+static bool load_batch(Run *run, const Passage *passages, size_t count, Error *error) {
     Schedule *schedule = &run->schedule;
     double total = (double)schedule->corpus->length * schedule->settings->epochs;
     run->done += run->share;
     run->share = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!corpus_read(schedule->corpus, chunks[i], run->ids + i * run->chunk_room, error) ||
+        if (!corpus_read(schedule->corpus, passages[i], run->ids + i * run->passage_room, error) ||
             !progress_poll(schedule->progress, error))
             return false;
-        run->lengths[i] = chunks[i].length;
-        run->share += chunks[i].length / total;
+        run->lengths[i] = passages[i].length;
+        run->share += passages[i].length / total;
     }
     run->seed = random_next(&schedule->random);
-    Work work = {count, 8, schedule->threads, thin_chunks, run, schedule->progress};
+    Work work = {count, 8, schedule->threads, thin_passages, run, schedule->progress};
     return parallel_run(work, error) && cut_pieces(run, count, error);
 }
 
@@ -113,17 +113,13 @@ static void train_pieces(void *context, size_t begin, size_t end, int worker) {
 
 static bool run_epoch(Run *run, Error *error) {
     Schedule *schedule = &run->schedule;
-    size_t count = BUFFER_COUNT(Chunk, &schedule->corpus->chunks);
-    shuffle(run->chunks, count, sizeof *run->chunks, &schedule->random);
-    for (size_t first = 0; first < count; first += BATCH_CHUNKS) {
-        if (!load_batch(run, run->chunks + first, MIN(count - first, BATCH_CHUNKS), error))
+    size_t count = BUFFER_COUNT(Passage, &schedule->corpus->passages);
+    shuffle(run->passages, count, sizeof *run->passages, &schedule->random);
+    for (size_t first = 0; first < count; first += BATCH_PASSAGES) {
+        if (!load_batch(run, run->passages + first, MIN(count - first, BATCH_PASSAGES), error))
             return false;
-        Work work = {BUFFER_COUNT(Piece, &run->pieces),
-                     run->grain,
-                     schedule->threads,
-                     train_pieces,
-                     run,
-                     schedule->progress};
+        size_t pieces = BUFFER_COUNT(Piece, &run->pieces);
+        Work work = {pieces, run->grain, schedule->threads, train_pieces, run, schedule->progress};
         if (!parallel_run(work, error)) return false;
     }
     return true;
@@ -150,19 +146,19 @@ static void choose_sizes(Run *run) {
     size_t tokens = (size_t)MAX(GRAIN_PRODUCTS / products, 1);
     run->piece_length = (int)MIN(length / PIECES_WANTED + 1, MIN(tokens, LONGEST_PIECE));
     run->grain = tokens / (size_t)MAX(run->piece_length, 1);
-    run->chunk_room = (size_t)MIN(length, CHUNK_IDS);
+    run->passage_room = (size_t)MIN(length, PASSAGE_IDS);
 }
 
 static bool prepare(Run *run, Error *error) {
     Schedule *schedule = &run->schedule;
-    const Buffer *chunks = &schedule->corpus->chunks;
-    size_t batch = MIN(BUFFER_COUNT(Chunk, chunks), BATCH_CHUNKS);
+    const Buffer *passages = &schedule->corpus->passages;
+    size_t batch = MIN(BUFFER_COUNT(Passage, passages), BATCH_PASSAGES);
     choose_sizes(run);
     run->walkers = allocate((size_t)schedule->threads, sizeof *run->walkers, error);
-    run->chunks = allocate(chunks->size, 1, error);
-    run->ids = allocate(batch * run->chunk_room + PIECE_SLACK, sizeof *run->ids, error);
-    if (!run->walkers || !run->chunks || !run->ids) return false;
-    memcpy(run->chunks, chunks->bytes, chunks->size);
+    run->passages = allocate(passages->size, 1, error);
+    run->ids = allocate(batch * run->passage_room + PIECE_SLACK, sizeof *run->ids, error);
+    if (!run->walkers || !run->passages || !run->ids) return false;
+    memcpy(run->passages, passages->bytes, passages->size);
     for (int i = 0; i < schedule->threads; i++) {
         Walker *walker = &run->walkers[i];
         walker->weights = schedule->weights;
@@ -180,7 +176,7 @@ bool epochs_run(const Schedule *schedule, float *losses, Error *error) {
         ok = run_epoch(&run, error) && collect_loss(&run, &losses[epoch], error);
     if (ok) schedule->progress->fraction = 1;
     free(run.walkers);
-    free(run.chunks);
+    free(run.passages);
     free(run.ids);
     buffer_free(&run.pieces);
     return ok;

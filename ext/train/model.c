@@ -16,10 +16,11 @@
 
 enum { VERSION = 1 };
 
-static const char MAGIC[12] = "vecsim model";
+#define MAGIC "vecsim model"
+enum { MAGIC_SIZE = sizeof MAGIC - 1 };
 
 typedef struct {
-    char magic[sizeof MAGIC];
+    char magic[MAGIC_SIZE];
     uint32_t version;
     uint64_t checksum; /* of all that follows it */
     uint64_t tokens;
@@ -51,7 +52,7 @@ static Header describe(const ModelParts *parts) {
                      .epochs = parts->epochs,
                      .options_size = (uint32_t)parts->options.length,
                      .text_size = (uint32_t)parts->words->text.size};
-    memcpy(header.magic, MAGIC, sizeof MAGIC);
+    memcpy(header.magic, MAGIC, MAGIC_SIZE);
     return header;
 }
 
@@ -94,7 +95,7 @@ static bool damaged(Error *error, const char *how) {
 }
 
 static bool read_header(Header *header, const uint8_t *bytes, size_t size, Error *error) {
-    if (size < sizeof MAGIC || memcmp(bytes, MAGIC, sizeof MAGIC) != 0)
+    if (size < MAGIC_SIZE || memcmp(bytes, MAGIC, MAGIC_SIZE) != 0)
         return fail(error, ERROR_INPUT, "not a model: expected the blob that vec_train returns");
     if (size < sizeof *header) return damaged(error, "it is cut short");
     memcpy(header, bytes, sizeof *header);

@@ -1,5 +1,7 @@
 #include "train/sif.h"
 
+#include "kernel/kernel.h"
+
 #include <string.h>
 
 enum { MEMORY_LIMIT = 64 << 20, WORD_OVERHEAD = 64, POLL_TOKENS = 1024 };
@@ -40,10 +42,10 @@ static bool add_word(void *context, const char *token, size_t length, Error *err
     if (end) {
         const float *row = BUFFER_ITEMS(float, &embedder->known) + end - embedder->dim - 1;
         double weight = row[embedder->dim];
-        for (int i = 0; i < embedder->dim; i++) embedder->sum[i] += weight * row[i];
+        kernels.elements->add(embedder->sum, row, weight, embedder->dim);
         embedder->weight += weight;
     }
-    return ++embedder->tokens % POLL_TOKENS || progress_poll(embedder->progress, error);
+    return progress_poll_every(POLL_TOKENS, ++embedder->tokens, embedder->progress, error);
 }
 
 bool embedder_start(Embedder *embedder, TokenSink *sink, Error *error) {

@@ -1,18 +1,20 @@
 #include "train/split.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 #define SIGMA "\xCF\x83"
 #define FINAL_SIGMA "\xCF\x82"
 
-static bool is_space(char byte) {
+static bool is_separator(char byte) {
     return byte == ' ' || byte == '\0' || (byte >= '\t' && byte <= '\r');
 }
 
 bool split_at_spaces(const char *text, size_t length, TokenSink sink, Error *error) {
-    size_t start = length >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    size_t start = (size_t)(skip_byte_order_mark(text, text + length) - text);
     for (size_t at = start; at <= length; at++) {
-        if (at < length && !is_space(text[at])) continue;
+        if (at < length && !is_separator(text[at])) continue;
         if (at > start && !sink_take(sink, text + start, at - start, error)) return false;
         start = at + 1;
     }
@@ -79,7 +81,7 @@ bool split_ascii(const char *text, size_t length, Buffer *scratch, TokenSink wor
                  TokenSink others, Error *error) {
     while (length) {
         size_t taken = MIN(length, SLICE);
-        while (taken < length && !is_space(text[taken])) taken++;
+        while (taken < length && !is_separator(text[taken])) taken++;
         size_t size = round_up(taken + 1, BLOCK);
         if (!buffer_reserve(scratch, size, error)) return false;
         char *copy = (char *)scratch->bytes;

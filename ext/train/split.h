@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "train/token.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 /* Gives what stands between white space or NULs, as written. */
 bool split_at_spaces(const char *text, size_t length, TokenSink sink, Error *error);
 

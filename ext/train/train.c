@@ -40,8 +40,13 @@ static bool run_epochs(Trainer *trainer, const Corpus *corpus, Random random, Er
     const Training *training = trainer->training;
     const TrainSettings *settings = &training->settings;
     Sampler sampler = {0};
-    Schedule schedule = {corpus, &sampler,          &trainer->weights, settings,
-                         random, training->threads, training->progress};
+    Schedule schedule = {.corpus = corpus,
+                         .sampler = &sampler,
+                         .weights = &trainer->weights,
+                         .settings = settings,
+                         .random = random,
+                         .threads = training->threads,
+                         .progress = training->progress};
     bool ok = sampler_build(&sampler, &trainer->vocabulary.words, settings->negative_power,
                             settings->sample, error) &&
               epochs_run(&schedule, trainer->losses, error);

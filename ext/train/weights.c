@@ -12,17 +12,12 @@ enum {
 /* Sound weights stay under about 10. Beyond this, they have been swinging ever wider. */
 static const float WILDEST = 1e3F;
 
-static bool poll_at(size_t row, Progress *progress, Error *error) {
-    return row % POLL_ROWS || progress_poll(progress, error);
-}
-
 static void fill_row(float *row, int dim, float limit, Random *random) {
     for (int i = 0; i < dim; i++) row[i] = (2 * random_unit(random) - 1) * limit;
 }
 
 /* Inputs start near zero, as a rare word keeps much of its start. Outputs start well apart, which
- * saves the first epoch from creeping away from zero, if there is text enough to drown the noise.
- */
+ * saves the first epoch from creeping away from zero, given text enough to drown the noise. */
 bool weights_start(SgnsWeights *weights, size_t words, bool tied, uint64_t tokens, Random random,
                    Progress *progress, Error *error) {
     int dim = weights->dim;
@@ -35,7 +30,7 @@ bool weights_start(SgnsWeights *weights, size_t words, bool tied, uint64_t token
     for (size_t word = 0; word < words; word++) {
         fill_row(weights->inputs + word * stride, dim, unit / 10, &random);
         if (!tied) fill_row(weights->outputs + word * stride, dim, unit * ample, &random);
-        if (!poll_at(word, progress, error)) return false;
+        if (!progress_poll_every(POLL_ROWS, word, progress, error)) return false;
     }
     return true;
 }
@@ -45,7 +40,7 @@ bool weights_inherit(const SgnsWeights *weights, const Dictionary *vocabulary, c
     size_t size = (size_t)weights->dim * sizeof(float);
     for (uint32_t old = 0; old < earlier->size; old++) {
         uint32_t word = dictionary_find(vocabulary, model_word(earlier, old));
-        if (!poll_at(old, progress, error)) return false;
+        if (!progress_poll_every(POLL_ROWS, old, progress, error)) return false;
         if (word == NO_WORD) continue;
         size_t at = word * weights->stride;
         memcpy(weights->inputs + at, model_row(earlier, earlier->inputs, old), size);
@@ -60,7 +55,7 @@ bool weights_check(const SgnsWeights *weights, size_t words, Progress *progress,
     for (size_t word = 0; word < words; word++) {
         for (size_t i = word * weights->stride; i < (word + 1) * weights->stride; i++)
             wild |= !(fabsf(weights->inputs[i]) + fabsf(weights->outputs[i]) < WILDEST);
-        if (!poll_at(word, progress, error)) return false;
+        if (!progress_poll_every(POLL_ROWS, word, progress, error)) return false;
     }
     return !wild || fail(error, ERROR_INPUT, "training diverged: lower learning_rate");
 }

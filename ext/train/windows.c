@@ -13,7 +13,7 @@ _Static_assert(DRAWS_AHEAD + (SGNS_OUTPUTS - 1) * REUSE_GAP <= UINT8_MAX, "the r
 
 typedef struct {
     int begin, end;
-} Span;
+} Stretch;
 
 /* A token among its context. */
 typedef struct {
@@ -105,15 +105,16 @@ static Window sample_row(Window row, Random *random, uint32_t *sample) {
 }
 
 /* As in word2vec, the window shrinks at random, so that nearer words count for more. */
-static void train_token(Walker *walker, const Piece *piece, Span span, int centre) {
+static void train_token(Walker *walker, const Piece *piece, Stretch stretch, int centre) {
     int widest = walker->settings->window;
     if (widest) {
         int reach = 1 + (int)random_below(&walker->random, (uint32_t)widest);
-        span = (Span){MAX(span.begin, centre - reach), MIN(span.end, centre + reach + 1)};
+        stretch =
+            (Stretch){MAX(stretch.begin, centre - reach), MIN(stretch.end, centre + reach + 1)};
     }
     uint32_t ahead = piece->ids[MIN(centre + (widest ? widest : ROW_CONTEXT), piece->length - 1)];
-    Window window = {piece->ids + span.begin, span.end - span.begin, centre - span.begin,
-                     ahead == ROW_END ? 0 : ahead};
+    Window window = {piece->ids + stretch.begin, stretch.end - stretch.begin,
+                     centre - stretch.begin, ahead == ROW_END ? 0 : ahead};
     uint32_t sample[ROW_CONTEXT + 1];
     if (!widest && window.length > ROW_CONTEXT + 1)
         window = sample_row(window, &walker->random, sample);
@@ -125,7 +126,7 @@ static void train_token(Walker *walker, const Piece *piece, Span span, int centr
 void walker_train(Walker *walker, Piece piece) {
     int reach = walker->settings->window ? walker->settings->window : piece.length;
     int first = MAX(piece.begin - reach, 0), last = MIN(piece.end + reach, piece.length);
-    Span row = {piece.begin, piece.begin};
+    Stretch row = {piece.begin, piece.begin};
     while (row.begin > first && piece.ids[row.begin - 1] != ROW_END) row.begin--;
     for (; row.end < piece.end; row.begin = ++row.end) {
         while (row.end < last && piece.ids[row.end] != ROW_END) row.end++;

@@ -7,11 +7,11 @@
 
 enum {
     ROW_CONTEXT = 2 * SGNS_INPUTS, /* with a window of 0, a row with more other words is sampled */
-    PIECE_SLACK = SGNS_INPUTS,     /* ids that must be readable after a piece's chunk */
+    PIECE_SLACK = SGNS_INPUTS,     /* ids that must be readable after a piece's passage */
     WAITING_STEPS = 512,
 };
 
-/* The tokens from `begin` to `end` of a chunk. Their contexts may reach into the rest of it. */
+/* The tokens from `begin` to `end` of a passage. Their contexts may reach into the rest of it. */
 typedef struct {
     const uint32_t *ids;
     int length, begin, end;

@@ -14,10 +14,10 @@ SELECT expression,
 FROM sums;
 
 .print
-.print "10. Search by meaning:  SELECT doc FROM meanings WHERE embedding MATCH vec_embed('words', :question)"
+.print "10. Search by meaning:  SELECT id FROM meanings WHERE embedding MATCH vec_embed('words', :question)"
 
 SELECT question, round(similarity, 2) AS similarity, substr(trim(body), 1, 60) AS found
 FROM questions
 JOIN meanings ON embedding MATCH vec_embed('words', question) AND k = 3
-JOIN docs ON docs.rowid = doc
+JOIN docs USING (id)
 ORDER BY questions.rowid, distance;

@@ -1,4 +1,4 @@
--- Learns a vector for each word of the table docs(body), and then one for each of its rows.
+-- Learns a vector for each word of the table docs(id, body), and then one for each of its rows.
 .print
 .print "7. Now a real text:  SELECT vec_train(body) FROM docs"
 
@@ -12,5 +12,5 @@ FROM (SELECT vec_model_info(model) AS info FROM models);
 CREATE VIRTUAL TABLE words USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[100]);
 INSERT INTO words SELECT * FROM vec_words((SELECT model FROM models));
 
-CREATE VIRTUAL TABLE meanings USING vecsim(doc INTEGER PRIMARY KEY, embedding float[100]);
-INSERT INTO meanings SELECT rowid, vec_embed('words', body) FROM docs;
+CREATE VIRTUAL TABLE meanings USING vecsim(id INTEGER PRIMARY KEY, embedding float[100]);
+INSERT INTO meanings SELECT id, vec_embed('words', body) FROM docs;

@@ -1,9 +1,10 @@
 /* The bounds from codes always hold the scorer's distance, and are tight on ordinary data; the
- * signs rule out most far rows and few near ones. Seeded, on every small dimension and some large.
+ * signs rule out most far rows and few near ones. Seeded, on all small dimensions and some large.
  */
 #include "base/random.h"
 #include "check.h"
 #include "kernel/kernel.h"
+#include "search/centring.h"
 #include "search/signs.h"
 
 #include <math.h>
@@ -66,15 +67,15 @@ static void check_bounds(Metric metric, int dim, Shape shape) {
         double distance = distance_to(metric, dim, row);
         uint8_t kept[MAX_SIFT];
         Bounds reach[MAX_SIFT];
-        int count = kernels.codes->sift(&aim, chunk_run(chunk, 0, NULL),
-                                        space_reach(metric, distance), kept, reach);
+        int count = kernels.bounds->sift(&aim, chunk_run(chunk, 0, NULL),
+                                         space_reach(metric, distance), kept, reach);
         int at = 0;
         while (at < count && kept[at] != row) at++;
         CHECK(at < count, "metric %d, dim %d, shape %d: row %d was ruled out", metric, dim, shape,
               row);
         Bounds coarse = space_distance(metric, reach[at]);
         Bounds fine =
-            space_distance(metric, kernels.codes->refine(&aim, &chunk->codes, (size_t)row));
+            space_distance(metric, kernels.bounds->refine(&aim, &chunk->codes, (size_t)row));
         CHECK(holds(coarse, distance) && holds(fine, distance), "metric %d, dim %d, shape %d: %g",
               metric, dim, shape, distance);
         if (metric != METRIC_L2 || dim < 32 || (shape != PLAIN && shape != OFFSET)) continue;

@@ -92,8 +92,7 @@ static bool is_error_of(sqlite3 *db, int code, FaultKind kind) {
 }
 
 /* SQLite may have undone the whole transaction. If not, the application may yet commit it. A disk
- * can also fail just after a commit, and a progress handler gets one last call after a statement.
- */
+ * can also fail just after a commit, and a progress handler is called after a statement ends. */
 static void check_failed_step(sqlite3 *db, const Step *step, FaultKind kind) {
     bool undone = sqlite3_get_autocommit(db);
     if (!undone) run(db, "COMMIT");

@@ -92,7 +92,8 @@ static void record_epochs(TrainSettings settings, int length) {
         if ((int)word % length == length - 1) spool_write(&corpus.spool, &end, sizeof end, &error);
     }
     corpus.length = corpus.spool.size / sizeof(uint32_t);
-    buffer_append(&corpus.chunks, &(Chunk){0, (uint32_t)corpus.length}, sizeof(Chunk), &error);
+    buffer_append(&corpus.passages, &(Passage){0, (uint32_t)corpus.length}, sizeof(Passage),
+                  &error);
     Sampler sampler = build(counts, WORDS, 0.5, 0);
     memset(&asked, 0, sizeof asked);
     asked.rate = 1;

@@ -1,8 +1,8 @@
 /* The import formats. Every row that is read is finite, has the same dimension and a UTF-8 key,
  * and naming the format that was detected changes nothing. */
+#include "base/text.h"
 #include "format/export.h"
 #include "format/import.h"
-#include "format/utf8.h"
 
 #include "target.h"
 

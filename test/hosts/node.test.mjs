@@ -39,6 +39,14 @@ test("arrays of every kind", () => {
     assert.equal(one("SELECT vec_to_json(?)", bound), "[1.5,-2]");
 });
 
+test("what is no array of numbers is refused", () => {
+  const blob = open().one("SELECT vec(3, 4)");
+  const view = new DataView(new ArrayBuffer(8));
+  for (const values of [blob, Uint8Array.from(blob), view, "34", 3, null, [null, 1], [[1, 2]]])
+    assert.throws(() => vector(values), /takes an array of numbers/);
+  assert.throws(() => load("my.db"), /takes an open database/);
+});
+
 test("SQL gets no files unless asked", () => {
   const sql = "SELECT * FROM vec_import_file('missing.npy')";
   assert.throws(() => open().one(sql), /no such table/);

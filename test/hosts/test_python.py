@@ -133,6 +133,26 @@ def test_raw_arrays_are_never_misread(db, dtype):
     assert one(db, "SELECT vec_norm(?)", array.astype("<f4")) == 5
 
 
+def test_a_strided_array_is_refused_with_advice(db):
+    with pytest.raises(TypeError, match=r"sqlite_vecsim\.vector"):
+        one(db, "SELECT vec_norm(?)", np.eye(2, dtype="<f4")[:, 0])
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", "i4", "l", "q", "u8", "f2", "f4", "f8", "g"])
+def test_numpy_numbers_never_become_blobs(db, dtype):
+    number = np.dtype(dtype).type(1)
+    if isinstance(db, sqlite3.Connection) or isinstance(number, float):
+        assert one(db, "SELECT ? = 1", number)
+    else:
+        with pytest.raises(TypeError, match="item"):
+            one(db, "SELECT ? = 1", number)
+
+
+def test_load_takes_a_connection():
+    with pytest.raises(TypeError, match="connection, not 'my.db'"):
+        sqlite_vecsim.load("my.db")
+
+
 def test_ctrl_c(db):
     for _ in range(2):
         with signal_soon(), pytest.raises(KeyboardInterrupt):

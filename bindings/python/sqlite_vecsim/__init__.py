@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ._signals import is_confined_to_thread, watch_signals
-from ._vectors import refuse_raw_arrays, vector
+from ._vectors import guard_numpy, vector
 
 __all__ = ["load", "loadable_path", "vector", "watch_signals"]
 
@@ -28,6 +28,8 @@ def load(connection: Any, *, files: bool = False) -> None:
 
     `files` adds vec_import_file, with which SQL can read any file that the process can.
     """
+    if not hasattr(connection, "execute"):
+        raise TypeError(f"load() takes a sqlite3 or apsw connection, not {connection!r}")
     standard = isinstance(connection, sqlite3.Connection)
     if standard and not hasattr(connection, "enable_load_extension"):
         raise sqlite3.NotSupportedError(_CANNOT_LOAD)
@@ -41,7 +43,7 @@ def load(connection: Any, *, files: bool = False) -> None:
     finally:
         connection.enable_load_extension(allowed)
 
-    refuse_raw_arrays(connection)
+    guard_numpy(connection)
     if not standard or is_confined_to_thread(connection):
         watch_signals(connection)
 

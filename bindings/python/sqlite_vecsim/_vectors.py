@@ -19,32 +19,38 @@ def vector(values: Collection[Any]) -> bytes:
     return bytes(array.astype("<f4", casting="same_kind", copy=False).tobytes())
 
 
-def refuse_raw_arrays(connection: Any) -> None:
-    """Both drivers bind an array as its bytes, which vecsim would read as float32 whatever it held.
+def guard_numpy(connection: Any) -> None:
+    """Both drivers bind numpy's arrays and numbers as their bytes, which SQL would then misread.
 
-    Converting it unasked would spoil arrays that are meant to be stored as they are, so binding one
-    becomes an error. An adapter or a tracer of the application's own stays in place.
+    Converting an array unasked would spoil those that are meant to be stored as they are, so it is
+    refused. An adapter or a tracer of the application's own stays in place.
     """
     numpy = sys.modules.get("numpy")
     if numpy is None:
         return
+    numbers = {numpy.dtype(code).type for code in "?efg" + numpy.typecodes["AllInteger"]}
 
     def check_bindings(_cursor: object, _sql: str, bindings: Any) -> bool:
         for value in bindings.values() if hasattr(bindings, "values") else bindings or ():
             if isinstance(value, numpy.ndarray):
                 _check_array(value)
+            elif type(value) in numbers:
+                raise TypeError(f"apsw would bind a numpy.{value.dtype} as a blob: use its .item()")
         return True
 
     if isinstance(connection, sqlite3.Connection):
         sqlite3.adapters.setdefault((numpy.ndarray, sqlite3.PrepareProtocol), _check_array)
+        for number in numbers:
+            plain = float if issubclass(number, numpy.floating) else int
+            sqlite3.adapters.setdefault((number, sqlite3.PrepareProtocol), plain)
     elif getattr(connection, "exec_trace", True) is None:
         connection.exec_trace = check_bindings
 
 
 def _check_array(array: Any) -> Any:
-    if array.dtype != "<f4" and array.dtype != "uint8":
+    if array.dtype not in ("<f4", "uint8") or not array.flags.c_contiguous:
         raise TypeError(
-            f"an array of {array.dtype} is no float32 vector: bind sqlite_vecsim.vector(array),"
-            " or array.tobytes() to store its bytes"
+            f"this array of {array.dtype} is no contiguous float32 vector:"
+            " bind sqlite_vecsim.vector(array), or array.tobytes() to store its bytes"
         )
     return array

@@ -46,8 +46,7 @@ INLINE Points load_unordered(const Point *points) {
     return unzip(halves[0], halves[1]);
 }
 
-/* base^exponent to within 1%. A float's bits are nearly its logarithm; a parabola mends the rest.
- */
+/* base^exponent to within 1%. A float's bits are nearly its logarithm; a parabola mends it. */
 INLINE Floats power(Floats base, float exponent) {
     const int32_t ONE = 127 << 23, MANTISSA = (1 << 23) - 1;
     const float BULGE = 0.3431F * 0x1p23F;

@@ -1,7 +1,17 @@
-/* What the loops on codes and on signs share. */
+/* What the loops on codes, bounds and signs share. */
 #pragma once
 
 #include "kernel/simd.h"
+
+static const float COARSE_MIDDLE = 7.5F; /* of the 16 levels that share a coarse value */
+
+/* The units of the stored errors, in steps times the root of the dimension. */
+static const float COARSE_ERROR = 8.1F / 65535, FINE_ERROR = 0.51F / 65535;
+
+INLINE Floats keep_first(Floats lanes, int count) {
+    static const float ORDINALS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (Floats)((load_floats(ORDINALS) < (float)count) & (Ints)lanes);
+}
 
 INLINE Floats to_floats(Ints lanes) {
     return __builtin_convertvector(lanes, Floats);

@@ -1,4 +1,4 @@
-#include "format/utf8.h"
+#include "base/text.h"
 
 /* The bytes in a character that starts with `lead`, or 0 if none does. */
 static size_t character_size(uint8_t lead) {

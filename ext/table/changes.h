@@ -1,0 +1,17 @@
+/* The shadow table %_changes(id, removed, code): what has happened to each chunk since it was
+ * stored, in order, from id = chunk * 2^20. Each is either the rowid of a row that was removed, or
+ * a chunk of one row, both parts, as a checked blob with the id as its key. */
+#pragma once
+
+#include "table/sql.h"
+
+bool changes_define(Table *table, Defining how, Error *error);
+
+/* Each logs the change that the entry counted last. */
+bool changes_log_addition(Table *table, const ChunkEntry *entry, const Chunk *row, Error *error);
+bool changes_log_removal(Table *table, const ChunkEntry *entry, int64_t rowid, Error *error);
+
+bool changes_clear(Table *table, int64_t id, Error *error);
+
+/* A new chunk: the sealed one after its changes. */
+Chunk *changes_replay(Table *table, const ChunkEntry *entry, const Chunk *sealed, Error *error);
