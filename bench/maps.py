@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import datasets
 from datasets import Matrix
-from harness import compare, connect, duration, print_table, stopwatch
+from harness import compare, connect, duration, median_seconds, print_table, stopwatch
 
 JUDGED_ROWS = 5000  # trustworthiness takes quadratic time
 
@@ -71,8 +72,8 @@ def bench_tsne() -> None:
 
 def bench_pca() -> None:
     rows = datasets.fashion().rows
-    peer, _ = stopwatch(lambda: PCA(2).fit_transform(rows))
-    seconds, points = project(rows, method="pca")
+    peer = median_seconds(lambda: PCA(2).fit_transform(rows))
+    seconds, points = sorted((project(rows, method="pca") for _ in range(5)), key=itemgetter(0))[2]
     centred = rows - rows.mean(axis=0, dtype=np.float64)
     exact = centred @ np.linalg.eigh(centred.T @ centred)[1][:, [-1, -2]]
     points = points - points.mean(axis=0, dtype=np.float64).astype(np.float32)

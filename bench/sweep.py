@@ -1,13 +1,15 @@
 """Everything else that users call, on shapes that nothing was tuned on, through each host.
 
-A yardstick is the same job in sqlite-vec or, where it has none, SQLite just moving the bytes."""
+Arguments choose shapes, as in `96x50000`. Each figure is the best of the runs there is time for."""
 
 import json
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -17,80 +19,14 @@ import numpy as np
 
 from datasets import CACHE
 from harness import connect, duration, median_seconds, print_table, stopwatch
+from sweep_cases import CASES, SOME, nearest
 from tables import EXTENSIONS, MODULES
 
-SHAPES = [(8, 10), (2, 1_000_000), (96, 50_000), (4096, 3000)]  # dimensions, rows
-HOSTED_SHAPE = SHAPES[2]
+SHAPES = ["8x10", "2x1000000", "96x50000", "4096x3000"]  # dimensions, rows
+IN_EVERY_HOST = ["8x10", "96x50000"]
+MOST_RUNS, SECONDS_OF_RUNS = 9, 15
 NODE_FOLDER = CACHE / "bench-node"
 Host = Callable[[Path, str, list[str]], list[float]]
-
-SOME = "(SELECT * FROM source LIMIT 20000)"
-FETCH = f"SELECT count(v > '') FROM {SOME}"
-NEAREST = (
-    "SELECT sum(distance) FROM (SELECT v FROM source LIMIT {}) q"
-    " CROSS JOIN t WHERE t.v MATCH q.v AND k = {}"
-)
-QUERY = "(SELECT v FROM source WHERE id = 1)"
-RANKED = (
-    f"SELECT sum(d) FROM (SELECT vec_distance_l2(v, {QUERY}) d FROM source ORDER BY d LIMIT {{}})"
-)
-STREAMED = f"SELECT sum(distance) FROM (SELECT distance FROM t WHERE v MATCH {QUERY} LIMIT {{}})"
-CREATE = "CREATE VIRTUAL TABLE {} USING $module({}, v float[$dim] distance_metric=l2{});"
-EVERY_7TH = "id IN (SELECT id FROM source WHERE id % 7 = 1 LIMIT 1000)"
-
-# vecsim's SQL, then the yardstick's if it differs. They run once each, in order.
-CASES: dict[str, tuple[str, ...]] = {
-    "load": (
-        CREATE.format("t", "id INTEGER PRIMARY KEY", ", n INTEGER")
-        + "INSERT INTO t SELECT *, 0 FROM source",
-    ),
-    "load text keys, wide rows": (
-        CREATE.format("w", "key TEXT PRIMARY KEY", ", +body TEXT")
-        + f"INSERT INTO w SELECT 'key ' || id, v, printf('%2000d', id) FROM {SOME}",
-    ),
-    "load JSON": (
-        CREATE.format("j", "id INTEGER PRIMARY KEY", "") + "INSERT INTO j SELECT * FROM texts",
-    ),
-    "first searches": (NEAREST.format(2, 10),),
-    "k = 10, by self-join": (NEAREST.format(20, 10),),
-    "k = 1,000": (NEAREST.format(3, 1000),),
-    "LIMIT 10,000": (STREAMED.format(10000), RANKED.format(10000)),
-    "drain": (STREAMED.format(-1), RANKED.format(-1)),
-    "search wide rows": (
-        "SELECT sum(length(body)) FROM (SELECT v FROM source LIMIT 20) q"
-        " CROSS JOIN w WHERE w.v MATCH q.v AND k = 10",
-    ),
-    "look up by key": (f"SELECT count(w.v) FROM {SOME} s CROSS JOIN w ON w.key = 'key ' || s.id",),
-    "read vectors": ("SELECT count(v > '') FROM (SELECT v FROM t LIMIT 20000)",),
-    "count": ("SELECT count(*) FROM t",),
-    "update vectors": (f"UPDATE t SET v = {QUERY} WHERE {EVERY_7TH}",),
-    "update a column": (f"UPDATE t SET n = 1 WHERE {EVERY_7TH}",),
-    "delete": (f"DELETE FROM t WHERE {EVERY_7TH}",),
-    "20 autocommit inserts": (f"INSERT INTO t(v, n) VALUES ({QUERY}, 0);" * 20,),
-    "optimize": (
-        "INSERT INTO t(t) VALUES ('optimize')",
-        CREATE.format("c", "id INTEGER PRIMARY KEY", "") + "INSERT INTO c SELECT * FROM source",
-    ),
-    "integrity-check": (
-        "INSERT INTO t(t) VALUES ('integrity-check')",
-        "SELECT count(v > '') FROM t",
-    ),
-    "vec_slice": (f"SELECT count(vec_slice(v, 0, 2)) FROM {SOME}",),
-    "vec_sub, vec_lerp": (
-        f"SELECT count(vec_lerp(vec_sub(v, v), v, 0.5)) FROM {SOME}",
-        f"SELECT count(vec_add(vec_sub(v, v), v)) FROM {SOME}",
-    ),
-    "vec_scale": (
-        f"SELECT count(vec_scale(v, 2)) FROM {SOME}",
-        f"SELECT count(vec_normalize(v)) FROM {SOME}",
-    ),
-    "vec_dot, vec_norm": (
-        f"SELECT sum(vec_dot(v, v) + vec_norm(v)) FROM {SOME}",
-        f"SELECT sum(vec_distance_l2(v, v) + vec_length(v)) FROM {SOME}",
-    ),
-    "vec_avg": (f"SELECT vec_avg(v) FROM {SOME}", FETCH),
-    "vec_each": ("SELECT sum(value) FROM (SELECT v FROM source LIMIT 300), vec_each(v)",),
-}
 
 
 def in_python(path: Path, extension: str, statements: list[str]) -> list[float]:
@@ -128,12 +64,21 @@ def make_source(path: Path, dim: int, count: int) -> None:
     db = connect(path)
     db.executescript("CREATE TABLE source(id INTEGER PRIMARY KEY, v); BEGIN")
     db.executemany("INSERT INTO source(v) VALUES (?)", ([memoryview(row)] for row in rows))
-    db.executescript("CREATE TABLE texts AS SELECT id, vec_to_json(v) FROM source LIMIT 500")
+    db.executescript(f"""
+        CREATE TABLE texts(id INTEGER PRIMARY KEY, v);
+        INSERT INTO texts SELECT id, vec_to_json(v) FROM source LIMIT 500;
+        CREATE TABLE docs AS SELECT id / 20 AS id, json_group_array('w' || (1 + id * 7 % 1000)) body
+            FROM {SOME} GROUP BY 1;
+        CREATE TABLE model AS
+            SELECT vec_train(body, json_object('dim', {dim}, 'epochs', 0)) v FROM docs;
+        CREATE TABLE map AS SELECT vec_project(id, v, json_object('method', 'pca')) v FROM {SOME};
+        CREATE TABLE glove AS SELECT vec_export(id, v, 'glove') v FROM texts;
+        CREATE TABLE npy AS SELECT vec_export(id, v, 'npy') v FROM {SOME}""")
 
 
 def connect_and_search(path: Path, extension: str) -> None:
     db = connect(path, extension)
-    db.execute(NEAREST.format(1, 10)).fetchall()
+    db.execute(nearest(1, 10)).fetchall()
     db.close()
 
 
@@ -157,24 +102,30 @@ def run(host: Host, folder: Path, engine: str, dim: int) -> dict[str, float]:
     return seconds
 
 
+def ratios(host: Host, folder: Path, dim: int) -> dict[str, str]:
+    runs: list[list[dict[str, float]]] = []
+    deadline = time.monotonic() + SECONDS_OF_RUNS
+    while len(runs) < MOST_RUNS and time.monotonic() < deadline:
+        runs.append([run(host, folder, engine, dim) for engine in EXTENSIONS])
+    best = {job: [min(run[i][job] for run in runs) for i in (0, 1)] for job in runs[0][0]}
+    return {job: f"{duration(a)} ({b / a:.1f}x)" for job, (a, b) in best.items()}
+
+
 def main() -> None:
+    other_hosts: dict[str, Host] = {"shell": in_shell}
+    if shutil.which("npm"):
+        other_hosts["Node"] = in_node
     columns: dict[str, dict[str, str]] = {}
-    for dim, count in SHAPES:
-        hosts: dict[str, Host] = {f"{count:,} x {dim}": in_python}
-        if (dim, count) == HOSTED_SHAPE:
-            hosts |= {"in the shell": in_shell} | (
-                {"in Node": in_node} if shutil.which("npm") else {}
-            )
+    for shape in sys.argv[1:] or SHAPES:
+        dim, count = map(int, shape.split("x"))
         with tempfile.TemporaryDirectory() as name:
             make_source(Path(name) / "source", dim, count)
-            for title, host in hosts.items():
-                ours, theirs = (run(host, Path(name), engine, dim) for engine in EXTENSIONS)
-                columns[title] = {
-                    c: f"{duration(t)} ({theirs[c] / t:.1f}x)" for c, t in ours.items()
-                }
+            columns[f"{count:,} x {dim}"] = ratios(in_python, Path(name), dim)
+            for title, host in other_hosts.items() if shape in IN_EVERY_HOST else ():
+                columns[f"{count:,}, {title}"] = ratios(host, Path(name), dim)
     rows = (
-        [case, *(column.get(case, "") for column in columns.values())]
-        for case in next(iter(columns.values()))
+        [job, *(column.get(job, "") for column in columns.values())]
+        for job in next(iter(columns.values()))
     )
     print_table("vecsim's time, and its speed over the yardstick's", ["", *columns], rows)
 

@@ -16,7 +16,7 @@
 source [file dirname [file normalize [info script]]]/runner/setup.tcl
 
 set PATTERNS {test/tcl/*.test test/c/*.c test/sql/*.slt sql/*.sql docs/*.md README.md}
-set SECONDS_ALLOWED 600
+set SECONDS_ALLOWED [expr {$EMULATOR eq "" ? 600 : 3600}]
 
 proc all_files {} {
     concat {*}[lmap pattern $::PATTERNS {lsort [glob -nocomplain -directory $::ROOT $pattern]}]

@@ -4,9 +4,21 @@
 
 #ifdef __linux__
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 enum { HUGE_PAGE = 2 << 20 };
+
+/* A large block then takes a 512th of the page faults. All its pages are marked, as a mapping that
+ * is cut in parts could no longer grow in place. */
+static void prefer_huge_pages(void *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)block - before, before + size, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
+}
 
 void *allocate(size_t count, size_t size, Error *error) {
     void *memory = calloc(MAX(count, 1), MAX(size, 1));
@@ -28,9 +40,7 @@ void *allocate_aligned(size_t count, size_t size, Error *error) {
     uint8_t *memory = block + sizeof block;
     memory += -(uintptr_t)memory & (alignment - 1);
     memcpy(memory - sizeof block, &block, sizeof block);
-#ifdef MADV_HUGEPAGE
-    if (alignment == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+    if (alignment == HUGE_PAGE) prefer_huge_pages(memory, bytes);
     return memory;
 }
 
@@ -38,27 +48,15 @@ void free_aligned(void *memory) {
     if (memory) free(((void **)memory)[-1]);
 }
 
-bool buffer_reserve(Buffer *buffer, size_t extra, Error *error) {
-    if (buffer->bytes && extra <= buffer->capacity - buffer->size) return true;
+bool buffer_grow(Buffer *buffer, size_t extra, Error *error) {
     if (extra > SIZE_MAX / 2 - buffer->size) return fail_memory(error);
     size_t capacity = MAX(buffer->size + extra, buffer->capacity + buffer->capacity / 2 + 64);
     uint8_t *bytes = realloc(buffer->bytes, capacity);
     if (!bytes) return fail_memory(error);
+    if (capacity >= 8 * HUGE_PAGE) prefer_huge_pages(bytes, capacity);
     buffer->bytes = bytes;
     buffer->capacity = capacity;
     return true;
-}
-
-void *buffer_extend(Buffer *buffer, size_t size, Error *error) {
-    if (!buffer_reserve(buffer, size, error)) return NULL;
-    buffer->size += size;
-    return buffer->bytes + buffer->size - size;
-}
-
-bool buffer_append(Buffer *buffer, const void *bytes, size_t size, Error *error) {
-    void *end = buffer_extend(buffer, size, error);
-    if (end && size) memcpy(end, bytes, size);
-    return end != NULL;
 }
 
 bool buffer_equal(const Buffer *a, const Buffer *b) {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A zeroed array, to be released with free(). */
 void *allocate(size_t count, size_t size, Error *error);
@@ -20,13 +21,27 @@ typedef struct {
     size_t size, capacity;
 } Buffer;
 
+bool buffer_grow(Buffer *buffer, size_t extra, Error *error);
+
 /* Makes room for `extra` bytes after `size`, without counting them. */
-bool buffer_reserve(Buffer *buffer, size_t extra, Error *error);
+static inline bool buffer_reserve(Buffer *buffer, size_t extra, Error *error) {
+    return (buffer->bytes && extra <= buffer->capacity - buffer->size) ||
+           buffer_grow(buffer, extra, error);
+}
 
 /* Adds `size` unset bytes, and returns where they start. */
-void *buffer_extend(Buffer *buffer, size_t size, Error *error);
+static inline void *buffer_extend(Buffer *buffer, size_t size, Error *error) {
+    if (!buffer_reserve(buffer, size, error)) return NULL;
+    buffer->size += size;
+    return buffer->bytes + buffer->size - size;
+}
 
-bool buffer_append(Buffer *buffer, const void *bytes, size_t size, Error *error);
+static inline bool buffer_append(Buffer *buffer, const void *bytes, size_t size, Error *error) {
+    void *end = buffer_extend(buffer, size, error);
+    if (end && size) memcpy(end, bytes, size);
+    return end != NULL;
+}
+
 bool buffer_equal(const Buffer *a, const Buffer *b);
 void buffer_free(Buffer *buffer);
 

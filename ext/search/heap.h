@@ -12,15 +12,17 @@ typedef struct {
 typedef struct {
     Buffer hits;
     bool by_measure; /* among equal distances a greater measure wins; otherwise the rowid decides */
+    bool sorted;     /* by heap_sort; a pop then only counts one more as taken */
+    size_t taken;
 } Heap;
 
 static inline size_t heap_count(const Heap *heap) {
-    return BUFFER_COUNT(Hit, &heap->hits);
+    return BUFFER_COUNT(Hit, &heap->hits) - heap->taken;
 }
 
 /* The top is the first. */
 static inline Hit *heap_hits(const Heap *heap) {
-    return BUFFER_ITEMS(Hit, &heap->hits);
+    return BUFFER_ITEMS(Hit, &heap->hits) + heap->taken;
 }
 
 static inline bool heap_precedes(const Heap *heap, const Hit *a, const Hit *b) {
@@ -29,9 +31,18 @@ static inline bool heap_precedes(const Heap *heap, const Hit *a, const Hit *b) {
     return a->rowid < b->rowid;
 }
 
+static inline void heap_clear(Heap *heap) {
+    heap->hits.size = heap->taken = 0;
+    heap->sorted = false;
+}
+
 bool heap_push(Heap *heap, Hit hit, Error *error);
 Hit heap_pop(Heap *heap);
 void heap_replace_top(Heap *heap, Hit hit);
 
 /* Restores the order after `hits` was changed directly. */
 void heap_restore(Heap *heap);
+
+/* The same for hits in order of rowid, when most will be popped and none pushed. That is several
+ * times quicker, as popping from a large heap misses the cache at every level. */
+bool heap_sort(Heap *heap, Error *error);

@@ -61,17 +61,23 @@ bool points_write(Buffer *json, const Buffer *keys, const Point *points, const u
 
 enum { KEY, X, Y, CLUSTER, KEY_TYPE };
 
-/* SQLite 3.40 ends a JSON string at \u0000, so NULs cross as \u0001 and a letter. Escaped
- * backslashes are respelled first, lest one seem to start an escape. */
+/* The OFFSET keeps the subquery whole; merged, it would write each point out again for every use.
+ */
 static const char READ_POINTS[] =
-    "SELECT CASE WHEN kind = 'object' THEN point ->> '$.key.blob'"
-    "  WHEN kind = 'text' AND instr(point, '\\u0000') THEN replace(replace("
-    "    replace(replace(replace(point, '\\\\', '\\u005c'), '\\u0001', '\\u0001a'),"
-    "      '\\u0000', '\\u0001b') ->> 'key', char(1, 98), char(0)), char(1, 97), char(1))"
-    "  ELSE point ->> 'key' END,"
+    "SELECT iif(kind = 'object', point ->> '$.key.blob', %s),"
     " CAST(point ->> 'x' AS REAL), CAST(point ->> 'y' AS REAL), point ->> 'cluster', kind "
     "FROM (SELECT value AS point, iif(type = 'object' AND typeof(key) = 'integer',"
-    "  json_type(value, '$.key'), NULL) AS kind FROM json_each(?1))";
+    "  json_type(value, '$.key'), NULL) AS kind FROM json_each(?1) LIMIT -1 OFFSET 0)";
+
+static const char PLAIN_KEY[] = "point ->> 'key'";
+
+/* SQLite 3.40 ends a JSON string at \u0000, so NULs cross as \u0001 and a letter. Escaped
+ * backslashes are respelled first, lest one seem to start an escape. */
+static const char KEY_WITH_NULS[] =
+    "iif(kind = 'text', replace(replace("
+    "  replace(replace(replace(point, '\\\\', '\\u005c'), '\\u0001', '\\u0001a'),"
+    "    '\\u0000', '\\u0001b') ->> 'key', char(1, 98), char(0)), char(1, 97), char(1)),"
+    " point ->> 'key')";
 
 typedef struct {
     sqlite3_stmt *rows;
@@ -87,8 +93,13 @@ static bool refuse(Error *error) {
 static bool points_open(void *state, sqlite3 *db, sqlite3_value **arguments, Error *error) {
     Points *points = state;
     if (sqlite3_value_type(arguments[0]) != SQLITE_TEXT) return refuse(error);
-    points->rows = host_prepare(db, error, "%s", READ_POINTS);
-    return points->rows && host_ok(db, sqlite3_bind_value(points->rows, 1, arguments[0]), error);
+    size_t length;
+    const char *json = value_text(arguments[0], &length, error);
+    if (!json) return false;
+    points->rows =
+        host_prepare(db, error, READ_POINTS, strstr(json, "\\u0000") ? KEY_WITH_NULS : PLAIN_KEY);
+    return points->rows &&
+           host_ok(db, sqlite3_bind_text(points->rows, 1, json, (int)length, SQLITE_STATIC), error);
 }
 
 static bool read_blob(Buffer *blob, const char *digits, Error *error) {

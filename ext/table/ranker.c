@@ -6,7 +6,8 @@
 #include <math.h>
 
 void ranker_reset(Ranker *ranker, double floor, double horizon) {
-    ranker->pending.hits.size = ranker->ready.hits.size = 0;
+    heap_clear(&ranker->pending);
+    heap_clear(&ranker->ready);
     ranker->ready.by_measure = ranker->query->by_similarity;
     ranker->floor = floor;
     ranker->horizon = horizon;
@@ -89,9 +90,8 @@ static bool score_row(void *context, int64_t rowid, const float *vector, Error *
 }
 
 bool ranker_score_all(Ranker *ranker, const RowSet *only, Error *error) {
-    if (!vectors_each(ranker->table, score_row, &(Pass){ranker, only}, error)) return false;
-    heap_restore(&ranker->ready);
-    return true;
+    return vectors_each(ranker->table, score_row, &(Pass){ranker, only}, error) &&
+           heap_sort(&ranker->ready, error);
 }
 
 void ranker_free(Ranker *ranker) {
