@@ -153,7 +153,7 @@ install: $(LIBRARY) $(ARCHIVE)
 	install -m 644 ext/vecsim.h "$(DESTDIR)$(PREFIX)/include"
 
 help:
-	@sed -n 's/^# \{0,1\}//p; /^$$/q' Makefile
+	@sed -n '/^$$/q; s/^# \{0,1\}//p' Makefile
 
 clean:
 	rm -rf build vecsim.$(SUFFIX) libvecsim.a

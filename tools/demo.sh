@@ -29,7 +29,8 @@ text() {
 
 # UTF-16 with no byte-order mark can pass for UTF-8, but for its zeros.
 is_text() {
-    text | iconv -f UTF-8 -t UTF-8 > /dev/null 2>&1 && ! text | od -An -N2 -tx1 | grep -q 00
+    [ "$(text | iconv -f UTF-8 -t UTF-8 2>&1 | cksum)" = "$(text | cksum)" ] &&
+        ! text | od -An -N2 -tx1 | grep -q 00
 }
 
 # The shell's ascii mode knows no quoting, so with control characters gone each line is one value.
@@ -61,10 +62,11 @@ sql :memory: '.read sql/lab.sql'
 sql "$database" '.load ./vecsim' '.mode box' \
     '.read sql/demo/learn.sql' ".read $questions" '.read sql/demo/answer.sql' '.read sql/demo/map.sql'
 
+word=$(sql "$database" 'SELECT quote(word) FROM topics LIMIT 1')
 cat << END
 
 To ask your own questions, until the next demo replaces this database:
   sqlite3 -cmd '.load ./vecsim' $database
-  SELECT word, similarity FROM words('water') LIMIT 5;
-  SELECT body FROM meanings JOIN docs USING (id) WHERE embedding MATCH vec_embed('words', 'clean water') LIMIT 3;
+  SELECT word, similarity FROM words($word) LIMIT 5;
+  SELECT body FROM meanings JOIN docs USING (id) WHERE embedding MATCH vec_embed('words', $word) LIMIT 3;
 END

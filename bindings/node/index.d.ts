@@ -16,6 +16,6 @@ export function loadablePath(): string;
 
 /**
  * The vector, as a blob to bind, of an array or a typed array. A Float32Array needs no call, and a
- * Uint8Array, which is a blob already, is refused.
+ * Uint8Array, which may be a blob already, is refused.
  */
 export function vector(values: ArrayLike<number>): Uint8Array;

@@ -19,12 +19,13 @@ function load(db, { files = false } = {}) {
 }
 
 function vector(values) {
-  // A Uint8Array is how the drivers return a blob, so its elements are no numbers to convert.
-  const numbers = Array.isArray(values)
-    ? values.every((value) => typeof value === "number")
-    : ArrayBuffer.isView(values) && "length" in values && !(values instanceof Uint8Array);
-  if (!numbers)
-    throw new TypeError("vector() takes an array of numbers; bind a blob or JSON text as it is");
+  if (values instanceof Uint8Array)
+    throw new TypeError(
+      "bind a stored vector as it is; if these bytes are the numbers, bind Float32Array.from(them)",
+    );
+  const listed = typeof values === "object" && typeof values?.length === "number";
+  if (!listed || !Array.prototype.every.call(values, (value) => typeof value === "number"))
+    throw new TypeError("vector() takes an array of numbers; bind JSON text as it is");
   return Buffer.from(Float32Array.from(values).buffer);
 }
 

@@ -7,7 +7,11 @@
 #include <unistd.h>
 #endif
 
-enum { HUGE_PAGE = 2 << 20 };
+enum {
+    HUGE_PAGE = 2 << 20,
+    OWN_MAPPING =
+        32 << 20, /* glibc never takes more than this from the heap that the host shares */
+};
 
 /* A large block then takes a 512th of the page faults. All its pages are marked, as a mapping that
  * is cut in parts could no longer grow in place. */
@@ -53,7 +57,7 @@ bool buffer_grow(Buffer *buffer, size_t extra, Error *error) {
     size_t capacity = MAX(buffer->size + extra, buffer->capacity + buffer->capacity / 2 + 64);
     uint8_t *bytes = realloc(buffer->bytes, capacity);
     if (!bytes) return fail_memory(error);
-    if (capacity >= 8 * HUGE_PAGE) prefer_huge_pages(bytes, capacity);
+    if (capacity > OWN_MAPPING) prefer_huge_pages(bytes, capacity);
     buffer->bytes = bytes;
     buffer->capacity = capacity;
     return true;

@@ -38,8 +38,7 @@ void heap_restore(Heap *heap) {
     for (size_t at = heap_count(heap) / 2; at-- > 0;) sink(heap, at, heap_hits(heap)[at]);
 }
 
-/* A digit of an integer that sorts as the hit does. A greater measure is never a greater distance.
- */
+/* A digit of an integer that sorts as the hit does. */
 static size_t digit_of(const Hit *hit, bool by_measure, int shift) {
     double key = by_measure ? 0 - hit->measure : hit->distance;
     uint64_t bits;

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     Buffer hits;
-    bool by_measure; /* among equal distances a greater measure wins; otherwise the rowid decides */
+    bool by_measure; /* of cosines with equal distances the greater wins; then the rowid decides */
     bool sorted;     /* by heap_sort; a pop then only counts one more as taken */
     size_t taken;
 } Heap;

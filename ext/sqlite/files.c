@@ -37,15 +37,20 @@ static bool copy_input(Reading *reading, const char *bytes, size_t size, Error *
     return !failed(error);
 }
 
+static bool advise_if_path(const Reading *reading, Error *error) {
+    return reading->is_text && !memchr(reading->copy, '\n', (size_t)reading->import.input.size) &&
+           advise(error, "; this takes a file's contents, as from readfile(path)");
+}
+
 /* vec_import(bytes [, format]) */
 static bool open_bytes(void *state, sqlite3 *db, sqlite3_value **arguments, Error *error) {
     Reading *reading = state;
     size_t size;
-    reading->is_text = sqlite3_value_type(arguments[0]) != SQLITE_BLOB;
+    reading->is_text = !value_is_blob(arguments[0]);
     const void *bytes = value_bytes(arguments[0], &size, error);
     reading->progress = host_progress(db, "import", PROGRESS_OFF);
     return bytes && copy_input(reading, bytes, size, error) &&
-           start_reading(reading, arguments[1], error);
+           (start_reading(reading, arguments[1], error) || advise_if_path(reading, error));
 }
 
 /* vec_import_file(path [, format]) */
@@ -61,11 +66,7 @@ static bool open_path(void *state, sqlite3 *db, sqlite3_value **arguments, Error
 }
 
 static bool next_row(void *state, Error *error) {
-    Reading *reading = state;
-    if (import_next(&reading->import, error)) return true;
-    bool may_be_path =
-        reading->is_text && !memchr(reading->copy, '\n', (size_t)reading->import.input.size);
-    return may_be_path && advise(error, "; this takes a file's contents, as from readfile(path)");
+    return import_next(&((Reading *)state)->import, error) || advise_if_path(state, error);
 }
 
 static void return_argument(const Reading *reading, sqlite3_context *context) {

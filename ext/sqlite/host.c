@@ -89,7 +89,7 @@ const char *value_text(sqlite3_value *value, size_t *length, Error *error) {
 }
 
 const void *value_bytes(sqlite3_value *value, size_t *size, Error *error) {
-    if (sqlite3_value_type(value) != SQLITE_BLOB) return value_text(value, size, error);
+    if (!value_is_blob(value)) return value_text(value, size, error);
     *size = (size_t)sqlite3_value_bytes(value);
     const void *bytes = *size ? sqlite3_value_blob(value) : "";
     if (!bytes) fail_memory(error);

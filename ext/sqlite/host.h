@@ -61,6 +61,10 @@ static inline bool value_is_null(sqlite3_value *value) {
     return sqlite3_value_type(value) == SQLITE_NULL;
 }
 
+static inline bool value_is_blob(sqlite3_value *value) {
+    return sqlite3_value_type(value) == SQLITE_BLOB;
+}
+
 /* Makes a buffer the result, without a copy, and leaves it empty. */
 void result_take_text(sqlite3_context *context, Buffer *text);
 void result_take_blob(sqlite3_context *context, Buffer *blob);

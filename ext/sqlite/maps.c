@@ -69,7 +69,8 @@ static bool configure(const Call *call, int argument, const Option *options) {
 static bool read_k(const Call *call) {
     int64_t k;
     if (!value_integer(call->arguments[2], "k", &k, call->error))
-        return advise(call->error, "; the arguments are (key, vector, k)");
+        return value_is_blob(call->arguments[2]) &&
+               advise(call->error, "; the arguments are (key, vector, k)");
     ((Space *)call->state)->settings.clusters = (int)MIN(MAX(k, 0), INT32_MAX);
     return k >= 1 || fail(call->error, ERROR_INPUT, "k must be at least 1");
 }
@@ -82,7 +83,8 @@ static bool add_row(const Call *call) {
     Error *error = call->error;
     if (value_is_null(call->arguments[VECTOR])) return true;
     if (!vector_read(input, call->arguments[VECTOR], error))
-        return !space->dim && advise(error, "; the key comes first, and the vector second");
+        return value_is_blob(call->arguments[KEY]) && !value_is_blob(call->arguments[VECTOR]) &&
+               advise(error, "; the key comes first, and the vector second");
     if (space->dim && !check_same_dim(space->dim, input->dim, error)) return false;
     space->dim = input->dim;
     double norm = space->settings.metric == COSINE ? vector_norm(input->values, input->dim) : 1;

@@ -26,7 +26,8 @@ static bool add_marker(const Call *call) {
     Marker marker = {0};
     if (!value_number(call->arguments[X], "x", &marker.x, call->error) ||
         !value_number(call->arguments[Y], "y", &marker.y, call->error))
-        return advise(call->error, "; the arguments are (x, y, label)");
+        return sqlite3_value_type(call->arguments[X]) == SQLITE_TEXT &&
+               advise(call->error, "; the arguments are (x, y, label)");
     return read_span(call, LABEL, &marker.label) && read_span(call, GROUP, &marker.group) &&
            read_span(call, IMAGE, &marker.image) && page_add(page, marker, call->error) &&
            check_size(call, page);

@@ -61,8 +61,7 @@ bool points_write(Buffer *json, const Buffer *keys, const Point *points, const u
 
 enum { KEY, X, Y, CLUSTER, KEY_TYPE };
 
-/* The OFFSET keeps the subquery whole; merged, it would write each point out again for every use.
- */
+/* The OFFSET keeps the subquery whole; merged, it would write out each point for every use. */
 static const char READ_POINTS[] =
     "SELECT iif(kind = 'object', point ->> '$.key.blob', %s),"
     " CAST(point ->> 'x' AS REAL), CAST(point ->> 'y' AS REAL), point ->> 'cluster', kind "

@@ -196,7 +196,7 @@ static bool vec(const Call *call) {
     for (int i = 0; out && i < call->count; i++) {
         double number;
         if (!value_number(call->arguments[i], "each argument", &number, call->error))
-            return advise(call->error, "; vec_f32 takes a JSON array");
+            return call->count == 1 && advise(call->error, "; vec_f32 takes a JSON array");
         out[i] = (float)number;
         if (isinf(out[i]))
             return fail(call->error, ERROR_INPUT, "argument %d is beyond float32", i + 1);

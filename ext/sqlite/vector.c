@@ -19,7 +19,7 @@ static bool read_json(Vector *vector, sqlite3_value *value, Error *error) {
     if (!length || length != vector->json.size || memcmp(text, vector->json.bytes, length) != 0) {
         vector->json.size = 0;
         if (!json_vector_read(text, length, &vector->floats, error))
-            return is_letter(*text) &&
+            return is_letter(*skip_byte_order_mark(text, text + length)) &&
                    advise(error, "; vec_lookup and vec_embed give the vector of a word or a text");
         if (!buffer_append(&vector->json, text, length, error)) return false;
     }

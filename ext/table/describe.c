@@ -67,10 +67,8 @@ bool table_describe(sqlite3 *db, const char *name, TableDescription *description
     bool is_stranger = failed(error) ? !question && host_refused(error) : !description->dim;
     if (!is_stranger) return !failed(error);
     error_clear(error);
-    return fail(
-        error, ERROR_INPUT,
-        "\"%.200s\" is not the name of a vecsim table; that comes first, as in ('words', 'tea')",
-        name);
+    return fail(error, ERROR_INPUT, "\"%.200s\" is not the name of a vecsim table%s", name,
+                strchr(name, ' ') ? "; that comes first, as in ('words', 'hot tea')" : "");
 }
 
 void table_description_free(TableDescription *description) {

@@ -86,7 +86,7 @@ static bool start_embedding(Reader *reader, Error *error) {
     if (!table->has_text_key && !table->tokenizer)
         return fail(error, ERROR_INPUT,
                     "%.200s has no TEXT PRIMARY KEY to look words up in: name the table of words "
-                    "or, if the tokens are its rowids, give it a tokenizer",
+                    "or, if the tokens are rowids, create it with tokenizer=unicode",
                     table->from);
     reader->progress = host_progress(reader->db, "vec_embed", PROGRESS_OFF);
     reader->embedder = (Embedder){table->dim, fetch_word, reader, .progress = &reader->progress};

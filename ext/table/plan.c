@@ -20,8 +20,9 @@ enum { FINE_RAISES = 4, MOST_RAISES = 128 };
 
 enum { OMITTED = 16 }; /* SQLite checks any later constraint itself, and a MATCH comes last */
 
-static const char NO_QUERY[] = "distance, similarity, k and recall need a query, "
-                               "as in WHERE embedding MATCH vector or FROM t('key'): " MATCH_ADVICE;
+static const char NO_QUERY[] =
+    "distance, similarity, k and recall need a query, as in WHERE embedding MATCH vector or FROM "
+    "t('key'). If there is one, the table cannot see it: " MATCH_ADVICE;
 
 typedef struct {
     Table *table;

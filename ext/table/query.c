@@ -54,20 +54,19 @@ static bool read_key(Query *query, Table *table, int column, sqlite3_value *valu
     return vector ? set_vector(query, table, vector, error) : !failed(error);
 }
 
-/* The likeliest reason why a key that someone typed is unknown. */
+/* What someone who typed an unknown key may not know. */
 static const char *advice_on_key(const Declaration *declaration, Value key) {
-    bool upper_case = false, sign = false, blank = false;
+    bool sign = false, digit = false, blank = false;
     for (const char *at = key.bytes, *end = at + key.size; at < end; at++) {
-        upper_case |= *at >= 'A' && *at <= 'Z';
         sign |= *at == '+' || *at == '-';
+        digit |= is_digit(*at);
         blank |= is_blank(*at);
     }
-    if (sign) return "; in a sum, a sign needs a space on each side";
+    if (sign && !digit) return "; if it is a sum, each sign needs a space on both sides";
     if (blank) return "; to search for a text, MATCH its vector, as from vec_embed";
     if (declaration->key == ROWID) return "; it has no TEXT PRIMARY KEY, so its keys are rowids";
     if (declaration_find(declaration, "count") < 0) return "";
-    return upper_case ? "; vec_train puts words in lower case"
-                      : "; vec_train keeps only words that occur min_count times";
+    return "; training drops rare words, and by default makes all lower-case (see vec_tokens)";
 }
 
 static const float *name_key(Query *query, Table *table, Value key, Error *error) {
@@ -105,12 +104,10 @@ static bool read_sum(Query *query, Table *table, const char *text, size_t length
     return ok;
 }
 
-static bool is_vector(sqlite3_value *value, Error *error) {
-    Vector vector = {0};
-    Error refusal = {0};
-    bool valid = sqlite3_value_type(value) == SQLITE_BLOB || vector_read(&vector, value, &refusal);
-    vector_free(&vector);
-    return refusal.kind == ERROR_MEMORY ? fail_memory(error) : valid;
+/* Keys such as [CLS] have a letter after the bracket. */
+static bool looks_like_json(const char *text, size_t length) {
+    const char *end = text + length, *at = skip_blanks(skip_byte_order_mark(text, end), end);
+    return at < end && *at == '[' && !is_letter(at[1]);
 }
 
 static bool read_expression(Query *query, Table *table, sqlite3_value *value, Error *error) {
@@ -122,11 +119,11 @@ static bool read_expression(Query *query, Table *table, sqlite3_value *value, Er
         if (vector) return set_vector(query, table, vector, error);
     }
     if (failed(error)) return false;
-    if (is_vector(value, error)) return read_vector(query, table, value, error);
-    if (failed(error)) return false;
+    if (value_is_blob(value)) return read_vector(query, table, value, error);
     size_t length;
     const char *text = value_text(value, &length, error);
-    return text && read_sum(query, table, text, length, error);
+    return text && (looks_like_json(text, length) ? read_vector(query, table, value, error)
+                                                  : read_sum(query, table, text, length, error));
 }
 
 static bool read_k(Query *query, sqlite3_value *value, Error *error) {

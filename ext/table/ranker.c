@@ -89,9 +89,11 @@ static bool score_row(void *context, int64_t rowid, const float *vector, Error *
     return !failed(error);
 }
 
-bool ranker_score_all(Ranker *ranker, const RowSet *only, Error *error) {
-    return vectors_each(ranker->table, score_row, &(Pass){ranker, only}, error) &&
-           heap_sort(&ranker->ready, error);
+bool ranker_score_all(Ranker *ranker, const RowSet *only, bool many_wanted, Error *error) {
+    if (!vectors_each(ranker->table, score_row, &(Pass){ranker, only}, error)) return false;
+    if (many_wanted) return heap_sort(&ranker->ready, error);
+    heap_restore(&ranker->ready);
+    return true;
 }
 
 void ranker_free(Ranker *ranker) {

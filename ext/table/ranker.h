@@ -25,6 +25,6 @@ bool ranker_next(Ranker *ranker, size_t patience, Hit *hit, Error *error);
 size_t ranker_backlog(const Ranker *ranker);
 
 /* Scores every row of the table, or of `only`, in one pass over the file. */
-bool ranker_score_all(Ranker *ranker, const RowSet *only, Error *error);
+bool ranker_score_all(Ranker *ranker, const RowSet *only, bool many_wanted, Error *error);
 
 void ranker_free(Ranker *ranker);

@@ -47,7 +47,7 @@ static bool score_listed_rows(Search *search, double floor, Error *error) {
 static bool score_all_rows(Search *search, double floor, Error *error) {
     begin_last_round(search, floor);
     if (!filter_list(search->table, &search->filter, error) ||
-        !ranker_score_all(&search->ranker, listed_rows(search), error))
+        !ranker_score_all(&search->ranker, listed_rows(search), search->want > PATIENCE, error))
         return false;
     const Hit *hits = BUFFER_ITEMS(Hit, &search->hits);
     Heap *ready = &search->ranker.ready;

@@ -1,6 +1,5 @@
 /* The text as training reads it: numbers in the vocabulary, with ROW_END between rows. It lies in
- * passages, which can be read in any order. Only a row that is longer than a passage is ever cut.
- */
+ * passages, which can be read in any order. Only a row longer than a passage is ever cut. */
 #pragma once
 
 #include "train/tally.h"

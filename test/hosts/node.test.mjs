@@ -42,7 +42,8 @@ test("arrays of every kind", () => {
 test("what is no array of numbers is refused", () => {
   const blob = open().one("SELECT vec(3, 4)");
   const view = new DataView(new ArrayBuffer(8));
-  for (const values of [blob, Uint8Array.from(blob), view, "34", 3, null, [null, 1], [[1, 2]]])
+  assert.throws(() => vector(blob), /bind a stored vector as it is/);
+  for (const values of [view, "34", 3, null, [null, 1], [[1, 2]]])
     assert.throws(() => vector(values), /takes an array of numbers/);
   assert.throws(() => load("my.db"), /takes an open database/);
 });

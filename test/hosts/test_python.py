@@ -141,7 +141,7 @@ def test_a_strided_array_is_refused_with_advice(db):
 @pytest.mark.parametrize("dtype", ["?", "i1", "u2", "i4", "l", "q", "u8", "f2", "f4", "f8", "g"])
 def test_numpy_numbers_never_become_blobs(db, dtype):
     number = np.dtype(dtype).type(1)
-    if isinstance(db, sqlite3.Connection) or isinstance(number, float):
+    if isinstance(number, float):
         assert one(db, "SELECT ? = 1", number)
     else:
         with pytest.raises(TypeError, match="item"):

@@ -22,29 +22,31 @@ def vector(values: Collection[Any]) -> bytes:
 def guard_numpy(connection: Any) -> None:
     """Both drivers bind numpy's arrays and numbers as their bytes, which SQL would then misread.
 
-    Converting an array unasked would spoil those that are meant to be stored as they are, so it is
-    refused. An adapter or a tracer of the application's own stays in place.
+    Converting them unasked would change what other code stores and finds, so binding one becomes an
+    error. An adapter or a tracer of the application's own stays in place.
     """
     numpy = sys.modules.get("numpy")
     if numpy is None:
         return
-    numbers = {numpy.dtype(code).type for code in "?efg" + numpy.typecodes["AllInteger"]}
+    numbers = (numpy.dtype(code).type for code in "?efg" + numpy.typecodes["AllInteger"])
+    checks = {numpy.ndarray: _check_array} | dict.fromkeys(numbers, _refuse_number)
 
     def check_bindings(_cursor: object, _sql: str, bindings: Any) -> bool:
         for value in bindings.values() if hasattr(bindings, "values") else bindings or ():
-            if isinstance(value, numpy.ndarray):
-                _check_array(value)
-            elif type(value) in numbers:
-                raise TypeError(f"apsw would bind a numpy.{value.dtype} as a blob: use its .item()")
+            kind = numpy.ndarray if isinstance(value, numpy.ndarray) else type(value)
+            if kind in checks:
+                checks[kind](value)
         return True
 
     if isinstance(connection, sqlite3.Connection):
-        sqlite3.adapters.setdefault((numpy.ndarray, sqlite3.PrepareProtocol), _check_array)
-        for number in numbers:
-            plain = float if issubclass(number, numpy.floating) else int
-            sqlite3.adapters.setdefault((number, sqlite3.PrepareProtocol), plain)
+        for kind, check in checks.items():
+            sqlite3.adapters.setdefault((kind, sqlite3.PrepareProtocol), check)
     elif getattr(connection, "exec_trace", True) is None:
         connection.exec_trace = check_bindings
+
+
+def _refuse_number(number: Any) -> Any:
+    raise TypeError(f"a numpy.{number.dtype} would be bound as a blob: bind its .item()")
 
 
 def _check_array(array: Any) -> Any:
