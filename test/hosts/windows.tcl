@@ -4,19 +4,10 @@
 
 lassign $argv WINDOWS_SHELL DLL
 source [file dirname [info script]]/../support.tcl
+source $ROOT/test/runner/tally.tcl
 source $ROOT/test/runner/slt.tcl
 
 set END "-- end of reply --"
-lassign {0 0} passed failed
-
-proc check {where script} {
-    if {[catch {uplevel 1 $script} message]} {
-        puts "$where: $message"
-        incr ::failed
-    } else {
-        incr ::passed
-    }
-}
 
 # Stands in for the Tcl connection, with a shell that prints one value a line.
 proc open_db {name} {
@@ -43,5 +34,5 @@ foreach path [lsort [glob $ROOT/test/sql/*.slt]] {
     slt::run $path
     catch {close $shell} ;# it exits with 1 after any error, even an expected one
 }
-puts "$passed passed, $failed failed"
-exit [expr {$failed > 0}]
+puts "$tally(passed) passed, $tally(failed) failed"
+exit [expr {$tally(failed) > 0}]

@@ -2,20 +2,9 @@
 
 set argv [lassign $argv test_file scratch] ;# tcltest would take them for options
 source [file dirname [info script]]/../support.tcl
+source $ROOT/test/runner/tally.tcl
 source $ROOT/test/runner/slt.tcl
 source $ROOT/test/runner/scripts.tcl
-
-lassign {0 0} tally(passed) tally(failed)
-
-# Counts a script as one test, which fails by raising an error.
-proc check {where script} {
-    if {[catch {uplevel 1 $script} message]} {
-        puts "$where: $message"
-        incr ::tally(failed)
-    } else {
-        incr ::tally(passed)
-    }
-}
 
 # Called by cleanupTests, just before it forgets the counts.
 proc tcltest::cleanupTestsHook {} {
