@@ -77,6 +77,11 @@ proc write_file {path contents {mode w}} {
     return $path
 }
 
+# The integers from 0 to count - 1.
+proc range {count} {
+    lsearch -all [lrepeat $count x] x
+}
+
 # Random data repeats from run to run; `expr {srand($seed)}` starts another sequence.
 expr {srand(1)}
 
