@@ -94,6 +94,14 @@ proc both_forms {sql query} {
             DISTANCE $distance SIMILARITY $similarity] $sql]
 }
 
+proc real_form {sql query} {
+    lindex [both_forms $sql $query] 0
+}
+
+proc twin_form {sql query} {
+    lindex [both_forms $sql $query] 1
+}
+
 proc plain_query {} {
     set order [one_of NEAREST_FIRST NEAREST_FIRST NEAREST_FIRST "ORDER BY SIMILARITY DESC, t.rowid" \
         "ORDER BY DISTANCE DESC, t.rowid" "ORDER BY DISTANCE, t.rowid DESC" "ORDER BY t.n, DISTANCE, t.rowid"]
@@ -107,7 +115,7 @@ proc radius_query {} {
     set measure [one_of DISTANCE SIMILARITY]
     set bounds [lmap _ [lrepeat [one_of 1 1 2] {}] {
         set row "SELECT query AS v FROM pool WHERE i = [some_row]"
-        set bound [lindex [both_forms "SELECT $measure FROM ($row) t" $query] 1]
+        set bound [twin_form "SELECT $measure FROM ($row) t" $query]
         string cat "AND $measure [one_of < <= > >= =] ($bound)"
     }]
     both_forms "SELECT t.rowid, DISTANCE FROM t WHERE NEAR [join $bounds] [filters any_filter]
@@ -118,8 +126,7 @@ proc k_query {} {
     set k [one_of 0 1 3 10 10 100 5000]
     set head "SELECT t.rowid, t.lang, DISTANCE FROM t WHERE NEAR [filters promised_filter]"
     set query [some_query]
-    list [lindex [both_forms "$head AND k = $k NEAREST_FIRST" $query] 0] \
-        [lindex [both_forms "$head NEAREST_FIRST LIMIT $k" $query] 1]
+    list [real_form "$head AND k = $k NEAREST_FIRST" $query] [twin_form "$head NEAREST_FIRST LIMIT $k" $query]
 }
 
 proc key_query {} {
@@ -128,8 +135,13 @@ proc key_query {} {
     set value [key_value $i]
     set rest "[filters any_filter] NEAREST_FIRST [some_limit]"
     set query "(SELECT v FROM t WHERE $key = $value)"
-    list [lindex [both_forms "SELECT t.rowid, DISTANCE FROM t WHERE t.$key MATCH $value $rest" $query] 0] \
-        [lindex [both_forms "SELECT t.rowid, DISTANCE FROM t WHERE NEAR AND t.$key IS NOT $value $rest" $query] 1]
+    list [real_form "SELECT t.rowid, DISTANCE FROM t WHERE t.$key MATCH $value $rest" $query] \
+        [twin_form "SELECT t.rowid, DISTANCE FROM t WHERE NEAR AND t.$key IS NOT $value $rest" $query]
+}
+
+# A table with its alias, and the clause that joins it.
+proc split_join {join} {
+    lrange [regexp -inline {^(\w+ m) (.*)} $join] 1 end
 }
 
 proc some_join {} {
@@ -141,7 +153,7 @@ proc some_join {} {
 
 # CROSS JOIN and LEFT JOIN fix the order of the loops, so with t second they need an ORDER BY.
 proc join_query {} {
-    regexp {^(\w+ m) (.*)} [some_join] -> other on
+    lassign [split_join [some_join]] other on
     set where "WHERE NEAR [filters any_filter]"
     set sorted "ORDER BY DISTANCE, t.rowid"
     set tail [one_of "t JOIN $other $on $where NEAREST_FIRST" "$other JOIN t $on $where NEAREST_FIRST" \
@@ -150,22 +162,23 @@ proc join_query {} {
 }
 
 proc left_join_query {} {
-    regexp {^(\w+ m) (.*)} [string map {{USING (id)} {ON t.id = m.id}} [some_join]] -> other on
+    lassign [split_join [some_join]] other on
+    if {$on eq "USING (id)"} {set on "ON t.id = m.id"}
     both_forms "SELECT m.rowid, t.rowid, DISTANCE FROM $other LEFT JOIN t $on AND NEAR [filters any_filter]
         ORDER BY 1, 3, 2" [some_query]
 }
 
 # A join on the key picks among the k nearest.
 proc k_join_query {} {
-    set on [expr {$::case(key) eq "INTEGER" ? "keyed m ON m.id = t.rowid" : "heap m ON m.id = t.id"}]
-    regexp {^(\w+ m) (.*)} $on -> other on
+    set by_key [expr {$::case(key) eq "INTEGER" ? "keyed m ON m.id = t.rowid" : "heap m ON m.id = t.id"}]
+    lassign [split_join $by_key] other on
     set k [one_of 3 60 400]
     set query [some_query]
     set join [one_of JOIN "CROSS JOIN" "LEFT JOIN"]
     set near "NEAR AND t.score > [random_below 20]"
-    set nearest [lindex [both_forms "SELECT rowid, id FROM t WHERE $near NEAREST_FIRST LIMIT $k" $query] 1]
+    set nearest [twin_form "SELECT rowid, id FROM t WHERE $near NEAREST_FIRST LIMIT $k" $query]
     set head "SELECT m.rowid, t.rowid FROM $other $join"
-    list [lindex [both_forms "$head t $on AND $near AND k = $k ORDER BY 1" $query] 0] \
+    list [real_form "$head t $on AND $near AND k = $k ORDER BY 1" $query] \
         "$head ($nearest) t $on ORDER BY 1"
 }
 
@@ -188,7 +201,7 @@ proc per_row_query {} {
     set twin "SELECT i, found FROM (SELECT q.i, t.rowid AS found,
         row_number() OVER (PARTITION BY q.i NEAREST_FIRST) AS rank FROM $queries, t WHERE $where)
         WHERE rank <= $k ORDER BY i, rank"
-    list [lindex [both_forms $real q.query] 0] [lindex [both_forms $twin q.query] 1]
+    list [real_form $real q.query] [twin_form $twin q.query]
 }
 
 proc nested_query {} {
@@ -207,7 +220,7 @@ proc nested_query {} {
 }
 
 proc unranked_query {} {
-    regexp {^(\w+ m) (.*)} [some_join] -> other on
+    lassign [split_join [some_join]] other on
     lrepeat 2 [one_of "SELECT t.rowid, * FROM t WHERE 1 [filters any_filter] ORDER BY t.rowid [one_of ASC DESC]" \
         "SELECT t.code FROM t WHERE 1 [filters any_filter] ORDER BY t.code [one_of ASC DESC] [some_limit]" \
         "SELECT lower(lang), count(*) FROM t WHERE 1 [filters any_filter] GROUP BY lang" \
