@@ -7,6 +7,7 @@ import sqlite3
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import metadata, resources
 
@@ -187,9 +188,10 @@ def test_the_applications_progress_handler_stays():
 def test_threads_may_share_a_connection_during_a_job():
     db = sqlite3.connect(":memory:", check_same_thread=False)
     sqlite_vecsim.load(db)
-    job = threading.Thread(target=db.execute, args=[MINUTES_OF_TRAINING.replace("9999", "10")])
-    job.start()
-    while True:
-        assert one(db, "SELECT vec_norm(?)", "[3,4]") == 5
-        if not job.is_alive():
-            break
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(one, db, MINUTES_OF_TRAINING.replace("9999", "10"))
+        while True:
+            assert one(db, "SELECT vec_norm(?)", "[3,4]") == 5
+            if job.done():
+                break
+    assert job.result()
