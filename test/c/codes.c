@@ -36,6 +36,10 @@ static void draw_row(float *row, int dim, Shape shape) {
 }
 
 /* The row after the last is the query. */
+static const float *embedded_query(int dim) {
+    return embedded + (size_t)ROWS * (size_t)dim;
+}
+
 static Chunk *draw_chunk(Metric metric, int dim, Shape shape) {
     for (size_t at = 0; at <= (size_t)(ROWS * dim); at += (size_t)dim) {
         draw_row(rows + at, dim, shape);
@@ -58,20 +62,26 @@ static bool holds(Bounds bounds, double distance) {
     return bounds.lower <= distance && distance <= bounds.upper;
 }
 
+/* Where `row` is among those that a sift kept, or -1. */
+static int place_of(int row, const uint8_t *kept, int count) {
+    for (int at = 0; at < count; at++)
+        if (kept[at] == row) return at;
+    return -1;
+}
+
 static void check_bounds(Metric metric, int dim, Shape shape) {
     Chunk *chunk = draw_chunk(metric, dim, shape);
     Aim aim;
     CHECK(aim_init(&aim, metric, dim, &error), "%s", error.message);
-    kernels.codes->aim(&aim, embedded + (size_t)ROWS * (size_t)dim, centre);
+    kernels.codes->aim(&aim, embedded_query(dim), centre);
     for (int row = 0; row < ROWS; row++) {
         double distance = distance_to(metric, dim, row);
         uint8_t kept[MAX_SIFT];
         Bounds reach[MAX_SIFT];
         int count = kernels.bounds->sift(&aim, chunk_run(chunk, 0, NULL),
                                          space_reach(metric, distance), kept, reach);
-        int at = 0;
-        while (at < count && kept[at] != row) at++;
-        CHECK(at < count, "metric %d, dim %d, shape %d: row %d was ruled out", metric, dim, shape,
+        int at = place_of(row, kept, count);
+        CHECK(at >= 0, "metric %d, dim %d, shape %d: row %d was ruled out", metric, dim, shape,
               row);
         Bounds coarse = space_distance(metric, reach[at]);
         Bounds fine =
@@ -90,8 +100,7 @@ static void check_bounds(Metric metric, int dim, Shape shape) {
 static bool signs_pass(const Signs *signs, const SignQuery *query, double reach, int row) {
     uint8_t kept[MAX_SIFT];
     int count = signs_sift(signs, query, 0, reach, kept);
-    while (count > 0 && kept[count - 1] != row) count--;
-    return count > 0;
+    return place_of(row, kept, count) >= 0;
 }
 
 /* At a recall of 0.99 a row right at the limit is missed about once in 700 times. */
@@ -101,8 +110,7 @@ static void check_signs(Metric metric, int dim, Shape shape) {
         Chunk *chunk = draw_chunk(metric, dim, shape);
         Signs *signs = signs_new(chunk, metric, &error);
         SignQuery query;
-        CHECK(signs && sign_query_init(&query, metric, embedded + (size_t)ROWS * (size_t)dim, dim,
-                                       0.99, &error),
+        CHECK(signs && sign_query_init(&query, metric, embedded_query(dim), dim, 0.99, &error),
               "%s", error.message);
         for (int row = 0; row < ROWS; row++) {
             double reach = space_reach(metric, distance_to(metric, dim, row));

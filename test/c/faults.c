@@ -57,8 +57,8 @@ static void script_read(Script *script, const char *path) {
     *script = (Script){.name = basename(path), .text = file_read(path)};
     char *setup = (char *)script->text.bytes, *sql = strstr(setup, MARK);
     CHECK(sql, "%s has no mark", path);
-    *sql++ = '\0';
-    sql += strlen(MARK) - 1;
+    *sql = '\0';
+    sql += strlen(MARK);
     for (char *end; (end = strstr(sql, ";\n")); sql = end + 2) {
         CHECK(script->count < COUNT_OF(script->steps), "%s is too long", path);
         *end = '\0';
@@ -114,9 +114,11 @@ static int64_t try_script(const Script *script, Fault fault) {
     inject_begin(db, fault);
     const Step *step = script->steps, *end = step + script->count;
     int code = SQLITE_OK;
-    for (uint64_t result = 0; step < end && !(code = try_digest(db, step->sql, &result)); step++) {
+    for (; step < end; step++) {
+        uint64_t result = 0;
+        code = try_digest(db, step->sql, &result);
+        if (code) break;
         CHECK(result == step->result, "a wrong result from: %s", step->sql);
-        result = 0;
     }
     CHECK(!code || is_error_of(db, code, fault.kind), "%s: %s", step->sql, sqlite3_errmsg(db));
     int64_t events = inject_end(db);

@@ -1,12 +1,11 @@
 /* k-means and nearest centres against brute force, on seeded data of many shapes and magnitudes. */
 #include "search/kmeans.h"
 #include "base/random.h"
+#include "check.h"
 #include "kernel/kernel.h"
 #include "search/centres.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef enum { PLAIN, OFFSET, HUGE_VALUES, TINY_VALUES, OUTLIER, DUPLICATES, EQUAL, SHAPES } Shape;
@@ -18,9 +17,7 @@ static uint32_t labels[2][MAX_ROWS];
 static uint64_t trial;
 
 static void require(bool holds, const char *claim) {
-    if (holds) return;
-    fprintf(stderr, "trial %d: expected that %s\n", (int)trial, claim);
-    exit(1);
+    CHECK(holds, "trial %d: expected that %s", (int)trial, claim);
 }
 
 static float draw_value(Shape shape, size_t row, Random *random) {

@@ -17,7 +17,7 @@ static void check_count(double seen, double expected, double spread, const char 
           expected);
 }
 
-static Sampler build(uint64_t *counts, uint32_t size, double power, double sample) {
+static Sampler sampler_of(uint64_t *counts, uint32_t size, double power, double sample) {
     WordList words = {0};
     Sampler sampler = {0};
     for (uint32_t i = 0; i < size && words_append(&words, (Word){"x", 1}, &error); i++)
@@ -35,7 +35,7 @@ static void check_alias_table(uint32_t size, double power) {
         counts[i] = 1 + (random_next(&chance) >> (34 + random_below(&chance, 30)));
         total += pow((double)counts[i], power);
     }
-    Sampler sampler = build(counts, size, power, 0);
+    Sampler sampler = sampler_of(counts, size, power, 0);
     for (uint32_t i = 0; i < size; i++) {
         double own = sampler.columns[i].share * 0x1p-32;
         shares[i] += own / size;
@@ -52,7 +52,7 @@ static void check_thinning(void) {
     static uint32_t ids[4 * EACH];
     uint64_t counts[] = {900, 90, 10};
     for (uint32_t i = 0; i < COUNT_OF(ids); i++) ids[i] = i % 4 - 1;
-    Sampler sampler = build(counts, 3, 1, 0.01);
+    Sampler sampler = sampler_of(counts, 3, 1, 0.01);
     double kept[4] = {0};
     for (size_t i = sampler_thin(&sampler, ids, COUNT_OF(ids), chance); i--;) kept[ids[i] + 1U]++;
     check_count(kept[0], EACH, 0, "ends of rows");
@@ -67,7 +67,8 @@ static struct {
     float rate;
 } asked;
 
-static float record(const SgnsWeights *weights, const SgnsStep *steps, size_t count, float rate) {
+static float record_steps(const SgnsWeights *weights, const SgnsStep *steps, size_t count,
+                          float rate) {
     (void)weights;
     CHECK(rate > 0 && rate <= asked.rate, "the rate went from %g to %g", asked.rate, rate);
     asked.rate = rate;
@@ -82,7 +83,7 @@ static float record(const SgnsWeights *weights, const SgnsStep *steps, size_t co
 
 /* Trains on the words in order, in rows of `length`, where word i has the count (i + 1)^2. */
 static void record_epochs(TrainSettings settings, int length) {
-    static const SgnsKernels RECORDER = {record};
+    static const SgnsKernels RECORDER = {record_steps};
     static float losses[EPOCHS];
     uint64_t counts[WORDS];
     Corpus corpus = {0};
@@ -94,14 +95,19 @@ static void record_epochs(TrainSettings settings, int length) {
     corpus.length = corpus.spool.size / sizeof(uint32_t);
     buffer_append(&corpus.passages, &(Passage){0, (uint32_t)corpus.length}, sizeof(Passage),
                   &error);
-    Sampler sampler = build(counts, WORDS, 0.5, 0);
+    Sampler sampler = sampler_of(counts, WORDS, 0.5, 0);
     memset(&asked, 0, sizeof asked);
     asked.rate = 1;
     settings.learning_rate = 1;
     settings.epochs = EPOCHS;
     kernels.sgns = &RECORDER;
-    Schedule schedule = {&corpus, &sampler, &(SgnsWeights){.stride = 16},     &settings,
-                         chance,  1,        &(Progress){.mode = PROGRESS_OFF}};
+    Schedule schedule = {.corpus = &corpus,
+                         .sampler = &sampler,
+                         .weights = &(SgnsWeights){.stride = 16},
+                         .settings = &settings,
+                         .random = chance,
+                         .threads = 1,
+                         .progress = &(Progress){.mode = PROGRESS_OFF}};
     CHECK(epochs_run(&schedule, losses, &error), "%s", error.message);
     CHECK(asked.rate < 0.01, "the rate ended at %g", asked.rate);
     sampler_free(&sampler);
