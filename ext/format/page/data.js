@@ -1,8 +1,9 @@
 // The points and their groups. The scripts of this folder run as one, in the order of page.c.
-/* exported element, readMap */
+/* exported element, clamp, readMap */
 "use strict";
 
 const element = (id) => document.getElementById(id);
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** Groups in natural order (2 before 10), with rows that have none last. */
 function sortGroups(groups) {

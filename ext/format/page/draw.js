@@ -1,8 +1,10 @@
 // Paints the map: dots, then as many thumbnails and labels as have room.
+/* global clamp */
 /* exported Painter */
 
 const FONT = "500 12px system-ui, sans-serif";
 const LONGEST_CAPTION = 32;
+const LABEL_RISE = 11; // from a dot to the middle of its label
 const TILE_PIXELS = 128;
 
 /** Which cells of the screen are taken. */
@@ -20,7 +22,7 @@ class Occupancy {
   claim(x, y, width, height, margin) {
     const span = (middle, size, limit) =>
       [middle - size / 2, middle + size / 2 + this.cell].map((edge) =>
-        Math.min(Math.max(Math.floor(edge / this.cell), 0), limit));
+        clamp(Math.floor(edge / this.cell), 0, limit));
     let [left, right] = span(x, width, this.columns);
     let [top, bottom] = span(y, height, this.rows);
     for (let row = top; row < bottom; row++)
@@ -106,7 +108,7 @@ class Painter {
   paintDots(ratio) {
     const { view, frame } = this;
     const pixels = new Int32Array(frame.data.buffer).fill(this.paper.pixel);
-    const radiusFor = (count) => ratio * Math.min(Math.max(26 / (count + 1) ** 0.28, 1.1), 4.5);
+    const radiusFor = (count) => ratio * clamp(26 / (count + 1) ** 0.28, 1.1, 4.5);
     const lit = this.visible.filter((point) => point.lit);
     const stamp = (points, radius, opacity) => {
       const cells = disc(radius, opacity, frame.width);
@@ -142,26 +144,28 @@ class Painter {
         if (!point.lit || placed.has(point) || !this.isVisible(point)) continue;
         const drawn = point.image
           ? !room.isTaken(x, y) && this.paintTile(point, x, y, side, room)
-          : !room.isTaken(x, y - 11) && this.paintLabel(point, x, y, margin, room);
+          : !room.isTaken(x, y - LABEL_RISE) && this.paintLabel(point, x, y - LABEL_RISE, margin, room);
         if (drawn) placed.add(point);
       }
     [this.placed, this.lastScale] = [[...placed], view.scale];
   }
 
+  /** Centres the label on (x, y), if it has room there. */
   paintLabel(point, x, y, margin, room) {
     const { context } = this;
     if (!point.label) return false;
     if (!point.caption) {
       const letters = [...point.label.slice(0, 4 * LONGEST_CAPTION)];
       const text = letters.slice(0, LONGEST_CAPTION).join("") + (letters[LONGEST_CAPTION] ? "…" : "");
-      if (room.isTaken(x - 2 * text.length, y - 11) || room.isTaken(x + 2 * text.length, y - 11))
+      if (room.isTaken(x - 2 * text.length, y) || room.isTaken(x + 2 * text.length, y))
         return false; // without the cost of measuring it
       point.caption = { text, width: context.measureText(text).width };
     }
-    if (!room.claim(x, y - 11, point.caption.width + 2, 10, margin)) return false;
+    if (!room.claim(x, y, point.caption.width + 2, 10, margin)) return false;
     Object.assign(context, { strokeStyle: this.paper.css, fillStyle: this.ink, lineWidth: 3 });
-    context.strokeText(point.caption.text, x, y - 7);
-    context.fillText(point.caption.text, x, y - 7);
+    const baseline = y + 4;
+    context.strokeText(point.caption.text, x, baseline);
+    context.fillText(point.caption.text, x, baseline);
     return true;
   }
 

@@ -53,8 +53,7 @@ const view = new View(canvas, map.points, redraw);
 const painter = new Painter(canvas, map, view, redraw);
 const panel = new Panel(map, { onChange: relight, onPick: visit });
 panel.showLegend();
-view.resize();
-Object.assign(view, view.framing(map.points));
+view.reset();
 painter.paint(null);
 
 const KEYS = {

@@ -1,12 +1,17 @@
 // The camera, and the gestures that move it.
+/* global clamp */
 /* exported View */
 
 class View {
   constructor(canvas, points, onMove) {
     Object.assign(this, { canvas, points, onMove, x: 0, y: 0, scale: 1, flight: 0 });
-    this.resize();
-    Object.assign(this, this.framing(points));
     this.listen();
+  }
+
+  /** Shows every point. It comes first, but only once the panel has its size. */
+  reset() {
+    this.resize();
+    Object.assign(this, this.framing(this.points));
   }
 
   /** The stage is the part of the window that the panel leaves free. */
@@ -66,7 +71,7 @@ class View {
   /** Zooms so that the spot at (x, y) on screen stays put. */
   zoom(factor, x = this.middleX, y = this.middleY) {
     this.pan(this.middleX - x, this.middleY - y);
-    this.scale = Math.min(Math.max(this.scale * factor, this.fitScale / 2), this.fitScale * 1e6);
+    this.scale = clamp(this.scale * factor, this.fitScale / 2, this.fitScale * 1e6);
     this.pan(x - this.middleX, y - this.middleY);
   }
 
