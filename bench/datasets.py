@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from harness import ROOT
+
 Matrix = NDArray[np.float32]
 
-ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("VECSIM_CACHE", Path.home() / ".cache" / "vecsim"))
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 QUERIES = 1000

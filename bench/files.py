@@ -10,7 +10,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 import datasets
-from harness import LIBRARY, compare, connect, median_seconds, stopwatch
+from harness import LIBRARY, compare, connect, median_seconds, stopwatch, transaction
 
 # gensim's own samples of other programs' files, with what its loader must be told about each.
 SAMPLES: dict[str, dict[str, object]] = {
@@ -48,10 +48,10 @@ def check_npy_variants(db: sqlite3.Connection, matrix: datasets.Matrix, path: Pa
 
 
 def fill(db: sqlite3.Connection, model: KeyedVectors) -> None:
-    db.executescript("DROP TABLE IF EXISTS words; CREATE TABLE words(word, vector); BEGIN")
+    db.executescript("DROP TABLE IF EXISTS words; CREATE TABLE words(word, vector)")
     rows = zip(model.index_to_key, map(bytes, model.vectors), strict=True)
-    db.executemany("INSERT INTO words VALUES (?, ?)", rows)
-    db.execute("COMMIT")
+    with transaction(db):
+        db.executemany("INSERT INTO words VALUES (?, ?)", rows)
 
 
 def export(db: sqlite3.Connection, name: str, path: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import sqlite_vec
 
 import datasets
-from harness import connect, duration, median_seconds, print_table
+from harness import connect, duration, median_seconds, print_table, transaction
 
 Query = dict[str, bytes | str]
 
@@ -29,10 +29,10 @@ CASES = [
 
 
 def fill(db: sqlite3.Connection, rows: datasets.Matrix) -> None:
-    db.executescript("CREATE TABLE blobs(v); CREATE TABLE texts(v); BEGIN")
-    db.executemany("INSERT INTO blobs VALUES (?)", ([row.tobytes()] for row in rows))
-    db.executemany("INSERT INTO texts VALUES (?)", ([json.dumps(row.tolist())] for row in rows))
-    db.execute("COMMIT")
+    db.executescript("CREATE TABLE blobs(v); CREATE TABLE texts(v)")
+    with transaction(db):
+        db.executemany("INSERT INTO blobs VALUES (?)", ([row.tobytes()] for row in rows))
+        db.executemany("INSERT INTO texts VALUES (?)", ([json.dumps(row.tolist())] for row in rows))
 
 
 def seconds_a_row(db: sqlite3.Connection, table: str, expression: str, query: Query) -> float:

@@ -4,7 +4,8 @@ import os
 import sqlite3
 import statistics
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +21,14 @@ def connect(path: str | Path = ":memory:", extension: str = LIBRARY) -> sqlite3.
     db.enable_load_extension(True)
     db.load_extension(extension)
     return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """One commit for the statements inside, on a connection in autocommit mode."""
+    db.execute("BEGIN")
+    yield
+    db.execute("COMMIT")
 
 
 def stopwatch(work: Callable[[], Item]) -> tuple[float, Item]:

@@ -18,7 +18,7 @@ import usearch.index
 import vectorlite_py
 
 from datasets import Matrix
-from harness import connect
+from harness import connect, transaction
 
 K = 10
 Search = Callable[[Matrix], Sequence[int]]
@@ -86,9 +86,8 @@ def build_vectorlite(rows: Matrix, folder: Path) -> list[Ladder]:
     db = connect(folder / "vectorlite", vectorlite_py.vectorlite_path())
     graph = f"hnsw(max_elements={len(rows)}, M={GRAPH_DEGREE}, ef_construction={GRAPH_BEAM})"
     db.execute(f"CREATE VIRTUAL TABLE t USING vectorlite(v float32[{rows.shape[1]}] l2, {graph})")
-    db.execute("BEGIN")
-    db.executemany("INSERT INTO t(rowid, v) VALUES (?, ?)", enumerate(map(bytes, rows)))
-    db.execute("COMMIT")
+    with transaction(db):
+        db.executemany("INSERT INTO t(rowid, v) VALUES (?, ?)", enumerate(map(bytes, rows)))
 
     def search(beam: int, query: Matrix) -> list[int]:
         sql = f"SELECT rowid, distance FROM t WHERE knn_search(v, knn_param(?, {K}, ?))"

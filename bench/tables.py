@@ -12,7 +12,7 @@ from pathlib import Path
 import sqlite_vec
 
 from datasets import Matrix
-from harness import LIBRARY, connect, median_each
+from harness import LIBRARY, connect, median_each, transaction
 
 EXTENSIONS = {"vecsim": LIBRARY, "sqlite-vec": sqlite_vec.loadable_path()}
 MODULES = {"vecsim": "vecsim", "sqlite-vec": "vec0"}
@@ -41,9 +41,8 @@ class Store:
         """Adds the rows in one transaction."""
         marks = ", ?" * len(columns)
         values = zip(range(first, first + len(rows)), map(bytes, rows), *columns, strict=True)
-        self.db.execute("BEGIN")
-        self.db.executemany(f"INSERT INTO items VALUES (?, ?{marks})", values)
-        self.db.execute("COMMIT")
+        with transaction(self.db):
+            self.db.executemany(f"INSERT INTO items VALUES (?, ?{marks})", values)
 
     def fetch(self, sql: str, *arguments: object) -> list[tuple[int, float]]:
         return self.db.execute(sql, arguments).fetchall()

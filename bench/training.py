@@ -29,6 +29,7 @@ from harness import (
     median_seconds,
     print_table,
     stopwatch,
+    transaction,
 )
 
 THREADS = 2
@@ -49,9 +50,9 @@ class Corpus:
         self.scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self.scratch.name)
         self.db = connect(self.folder / "docs.db")
-        self.db.executescript("CREATE TABLE docs(body TEXT); BEGIN")
-        self.db.executemany("INSERT INTO docs VALUES (?)", zip(rows))
-        self.db.execute("COMMIT")
+        self.db.execute("CREATE TABLE docs(body TEXT)")
+        with transaction(self.db):
+            self.db.executemany("INSERT INTO docs VALUES (?)", zip(rows))
         self.file = self.folder / "tokens.txt"
         self.file.write_text("".join(" ".join(tokens(row)) + "\n" for row in rows))
 
@@ -98,13 +99,13 @@ def wikipedia() -> list[str]:
 
 
 def load_words(db: sqlite3.Connection, model: bytes | KeyedVectors) -> None:
-    db.executescript(WORDS_TABLE + "; BEGIN")
+    db.executescript(WORDS_TABLE)
     if isinstance(model, bytes):
         db.execute("INSERT INTO words SELECT * FROM vec_words(?) WHERE count >= 5", [model])
     else:
         rows = zip(model.index_to_key, map(bytes, model.vectors), strict=True)
-        db.executemany("INSERT INTO words VALUES (?, NULL, ?)", rows)
-    db.execute("COMMIT")
+        with transaction(db):
+            db.executemany("INSERT INTO words VALUES (?, NULL, ?)", rows)
 
 
 def fields_of(name: str, separator: str) -> list[list[str]]:

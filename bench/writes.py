@@ -10,7 +10,7 @@ import numpy as np
 
 import datasets
 from datasets import Dataset, Matrix
-from harness import compare, connect, duration, median_seconds, print_table, stopwatch
+from harness import compare, connect, duration, median_seconds, print_table, stopwatch, transaction
 from tables import EXTENSIONS, Store, create
 
 STATEMENTS = {
@@ -87,9 +87,9 @@ def file_sizes(folder: Path) -> None:
 
 def plain_scanner(path: Path, rows: Matrix) -> Callable[[str, object], float]:
     db = connect(path)
-    db.executescript("DROP TABLE IF EXISTS plain; CREATE TABLE plain(v); BEGIN")
-    db.executemany("INSERT INTO plain VALUES (?)", ([memoryview(row)] for row in rows))
-    db.execute("COMMIT")
+    db.executescript("DROP TABLE IF EXISTS plain; CREATE TABLE plain(v)")
+    with transaction(db):
+        db.executemany("INSERT INTO plain VALUES (?)", ([memoryview(row)] for row in rows))
     return lambda order, query: median_seconds(
         lambda: db.execute(SCAN.format(order), [query]).fetchall()
     )
