@@ -3,7 +3,8 @@
 import itertools
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -82,35 +83,29 @@ def filtered(stores: dict[str, Store], data: Dataset, kind: str, where: str) -> 
     return [[kind, s, duration(a), duration(b), f"{b / a:.1f}x"] for s, (a, b) in times.items()]
 
 
-def with_stores(
-    folder: Path, data: Dataset, tag: str, use: Callable[[dict[str, Store]], None]
-) -> None:
+@contextmanager
+def loaded_stores(folder: Path, data: Dataset, tag: str) -> Iterator[dict[str, Store]]:
+    """A store for each engine, with the column `tag` so declared. Prints what loading took."""
     dim, column = data.rows.shape[1], tags(len(data.rows))
     stores = {name: create(name, folder / name, dim, data.metric, [tag]) for name in EXTENSIONS}
     loads = {n: stopwatch(partial(s.insert, data.rows, column))[0] for n, s in stores.items()}
     sizes = {n: f"{s.path.stat().st_size / data.rows.nbytes:.2f}x raw" for n, s in stores.items()}
     compare(f"{data.name}: loading, with {tag}", loads, file=sizes)
-    use(stores)
+    yield stores
     for store in stores.values():
         store.remove()
 
 
 def run(folder: Path, data: Dataset) -> None:
-    rows: list[list[str]] = []
-
-    def plain(stores: dict[str, Store]) -> None:
+    with loaded_stores(folder, data, "tag INTEGER") as stores:
         searches(stores, data)
         for store in stores.values():
             store.db.execute("CREATE TABLE tags(tag, id, PRIMARY KEY (tag, id)) WITHOUT ROWID")
             store.db.execute("INSERT INTO tags SELECT tag, id FROM items")
-        rows.extend(filtered(stores, data, "column", "tag = ?"))
-        rows.extend(filtered(stores, data, "IN", "id IN (SELECT id FROM tags WHERE tag = ?)"))
-
-    def indexed(stores: dict[str, Store]) -> None:
-        rows.extend(filtered(stores, data, "INDEXED", "tag = ?"))
-
-    with_stores(folder, data, "tag INTEGER", plain)
-    with_stores(folder, data, "tag INTEGER PARTITION KEY", indexed)
+        rows = filtered(stores, data, "column", "tag = ?")
+        rows += filtered(stores, data, "IN", "id IN (SELECT id FROM tags WHERE tag = ?)")
+    with loaded_stores(folder, data, "tag INTEGER PARTITION KEY") as stores:
+        rows += filtered(stores, data, "INDEXED", "tag = ?")
     print_table(f"{data.name}: filters", ["filter", "passes", *EXTENSIONS, "ratio"], rows)
 
 
