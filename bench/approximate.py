@@ -24,6 +24,8 @@ from tables import SEARCH, Store, create
 RECALLS = (0.95, 0.99)
 ASKED = (0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98, 0.99, 0.995)
 QUERIES = 500
+SLOWEST_QUERY = 0.008  # seconds
+LEAST_GAIN = 0.001  # of recall
 Truth = NDArray[np.int64]
 Curve = list[tuple[float, float]]  # recall, and queries a second
 
@@ -37,8 +39,8 @@ class Result:
         """The best of the curves, read between their points; 0 if none gets there."""
         reached = [np.array(sorted(curve)).T for curve in self.curves if max(curve)[0] >= recall]
         logs = [
-            np.interp(np.log(1 - recall), np.log(1.0001 - r[::-1]), np.log(s[::-1]))
-            for r, s in reached
+            np.interp(np.log(1 - recall), np.log(1.0001 - recalls[::-1]), np.log(speeds[::-1]))
+            for recalls, speeds in reached
         ]
         return float(np.exp(max(logs, default=-np.inf)))
 
@@ -56,7 +58,7 @@ def true_neighbours(data: Dataset, k: int) -> Truth:
 
 
 def climb(ladder: Ladder, queries: Matrix, truth: Truth) -> Curve:
-    """Measures each setting, until one is accurate enough or more effort stops helping."""
+    """Measures each setting, until one is accurate enough or too slow, or effort stops helping."""
     curve: Curve = []
     for search in ladder:
         found: list[Sequence[int]] = []
@@ -65,9 +67,9 @@ def climb(ladder: Ladder, queries: Matrix, truth: Truth) -> Curve:
             [len({*ids} & {*true}) / K for ids, true in zip(found, truth, strict=False)]
         )
         curve.append((float(recall), len(queries) / seconds))
-        if recall > max(RECALLS) + 0.001 or seconds / len(queries) > 0.008:
+        if recall > max(RECALLS) + LEAST_GAIN or seconds / len(queries) > SLOWEST_QUERY:
             break
-        if len(curve) > 3 and recall - curve[-3][0] < 0.001:
+        if len(curve) > 3 and recall - curve[-3][0] < LEAST_GAIN:
             break
     return curve
 

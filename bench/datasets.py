@@ -89,7 +89,7 @@ def _embed_sentences(count: int = 100_000 + QUERIES, batch: int = 64) -> Matrix:
     return vectors
 
 
-def _idx(name: str, header: int) -> NDArray[np.uint8]:
+def _fashion_file(name: str, header: int) -> NDArray[np.uint8]:
     return np.frombuffer(gzip.decompress((FASHION / name).read_bytes()), np.uint8, offset=header)
 
 
@@ -106,7 +106,7 @@ def sentences() -> Dataset:
 def fashion() -> Dataset:
     """Zalando's Fashion-MNIST: 60,000 images of 784 pixels."""
     rows, queries = (
-        _idx(f"{part}-images-idx3-ubyte.gz", 16).reshape(-1, 784).astype(np.float32)
+        _fashion_file(f"{part}-images-idx3-ubyte.gz", 16).reshape(-1, 784).astype(np.float32)
         for part in ("train", "t10k")
     )
     return Dataset("fashion", "l2", rows, queries[:QUERIES])
@@ -114,7 +114,7 @@ def fashion() -> Dataset:
 
 def fashion_labels() -> NDArray[np.uint8]:
     """The class of each row of fashion()."""
-    return _idx("train-labels-idx1-ubyte.gz", 8)
+    return _fashion_file("train-labels-idx1-ubyte.gz", 8)
 
 
 ALL: dict[str, Callable[[], Dataset]] = {"words": words, "fashion": fashion, "sentences": sentences}

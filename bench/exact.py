@@ -18,12 +18,13 @@ from tables import EXTENSIONS, SEARCH, Store, create
 
 RUNS = {"vecsim": 100, "sqlite-vec": 5}
 TAGS = {"50%": [0], "1%": list(range(1, 11)), "0.01%": list(range(11, 21))}
+OTHER_TAG = 21  # no filter asks for it
 
 
 def tags(count: int) -> list[int]:
     """A tag for each row, so that each one in TAGS has its share of the rows."""
     shares = [0.5] + [0.01] * 10 + [0.0001] * 10
-    chosen = np.random.default_rng(1).choice(22, count, p=[*shares, 1 - sum(shares)])
+    chosen = np.random.default_rng(1).choice(OTHER_TAG + 1, count, p=[*shares, 1 - sum(shares)])
     return [int(tag) for tag in chosen]
 
 
@@ -32,7 +33,8 @@ def in_memory(data: Dataset) -> dict[str, float]:
     if data.metric == "cosine":
         faiss.normalize_L2(rows)
     half_squares = (rows**2).sum(axis=1) / 2
-    index = faiss.IndexFlat(rows.shape[1], faiss.METRIC_L2 if data.metric == "l2" else 0)
+    metric = faiss.METRIC_L2 if data.metric == "l2" else faiss.METRIC_INNER_PRODUCT
+    index = faiss.IndexFlat(rows.shape[1], metric)
     index.add(rows)
     queries = data.queries[:20]
     return {
@@ -43,12 +45,13 @@ def in_memory(data: Dataset) -> dict[str, float]:
 
 def after_commit(store: Store, data: Dataset) -> dict[str, float]:
     """A query right after each of several one-row commits."""
+    insert = f"INSERT INTO items VALUES (?, ?, {OTHER_TAG})"
     ids = itertools.count(len(data.rows))
     seconds = {}
     for name, writer in ("own", store.db), ("another connection's", connect(store.path)):
         times = []
         for row, query in zip(data.queries[500:540], data.queries, strict=False):
-            writer.execute("INSERT INTO items VALUES (?, ?, 21)", [next(ids), row.tobytes()])
+            writer.execute(insert, [next(ids), row.tobytes()])
             times.append(stopwatch(partial(store.fetch, SEARCH, query.tobytes()))[0])
         seconds[f"after {name} commit"] = float(np.median(times))
     return seconds

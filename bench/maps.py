@@ -22,6 +22,8 @@ from datasets import Matrix
 from harness import compare, connect, duration, median_seconds, print_table, stopwatch
 
 JUDGED_ROWS = 5000  # trustworthiness takes quadratic time
+SEEDS = 3
+METHODS = ("umap", "tsne", "pca")
 
 
 def table_of(rows: Matrix) -> sqlite3.Connection:
@@ -87,10 +89,10 @@ def inertia(rows: Matrix, labels: NDArray[np.int64]) -> float:
     return sum(float(c.var(axis=0, dtype=np.float64).sum()) * len(c) for c in clusters)
 
 
-def compare_kmeans(name: str, rows: Matrix, k: int, seeds: int = 3) -> list[object]:
+def compare_kmeans(name: str, rows: Matrix, k: int) -> list[object]:
     db = table_of(rows)
     runs = []
-    for seed in range(seeds):
+    for seed in range(SEEDS):
         peer, labels = stopwatch(partial(KMeans(k, random_state=seed).fit_predict, rows))
         call = "vec_cluster(rowid, vector, ?, json_object('seed', ?))"
         seconds, points = timed_call(db, call, k, seed)
@@ -104,7 +106,8 @@ def bench_kmeans() -> None:
     fashion, sentences = datasets.fashion().rows, datasets.sentences().rows[:20_000]
     cases = [("fashion", fashion, 10), ("fashion", fashion, 100), ("sentences", sentences, 50)]
     header = ["data", "k", "scikit-learn", "vecsim", "ratio", "inertia / scikit-learn's"]
-    print_table("k-means, mean of 3 seeds", header, [compare_kmeans(*case) for case in cases])
+    rows = [compare_kmeans(*case) for case in cases]
+    print_table(f"k-means, mean of {SEEDS} seeds", header, rows)
 
 
 def bench_growth() -> None:
@@ -116,7 +119,6 @@ def bench_growth() -> None:
     print_table("vec_project on words", ["rows", *METHODS], rows)
 
 
-METHODS = ("umap", "tsne", "pca")
 PARTS: dict[str, Callable[[], None]] = {
     "umap": bench_umap,
     "tsne": bench_tsne,

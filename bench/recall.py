@@ -28,9 +28,11 @@ FILTERS = {
     "one other topic": f"topic = (?3 + 1) % {TOPICS}",
 }
 Topics = NDArray[np.int64]
+Order = NDArray[np.int64]  # row numbers
 
 
 def recalls(store: Store, data: Dataset, topics: Topics, k: int, where: str = "1") -> list[float]:
+    # The topic is selected so that it can be bound even when the filter has no use for it.
     sql = (
         f"SELECT id, ?3 FROM items WHERE embedding MATCH ?1 AND recall = ?2 AND k = {k} AND {where}"
     )
@@ -43,7 +45,7 @@ def recalls(store: Store, data: Dataset, topics: Topics, k: int, where: str = "1
 
 
 def fill(
-    store: Store, data: Dataset, topics: Topics, order: Topics, batch: int, first: int = 0
+    store: Store, data: Dataset, topics: Topics, order: Order, batch: int, first: int = 0
 ) -> None:
     for start in range(0, len(order), batch):
         chosen = order[start : start + batch]
@@ -57,7 +59,7 @@ def cases(data: Dataset, folder: Path) -> Iterator[Sequence[object]]:
     clusters.train(data.rows)
     topics, query_topics = clusters.assign(data.rows)[1], clusters.assign(data.queries)[1]
 
-    def table(source: Dataset, order: Topics, batch: int) -> Store:
+    def table(source: Dataset, order: Order, batch: int) -> Store:
         more = ["topic INTEGER", "tag INTEGER", "recall=0.95"]
         store = create("vecsim", folder / "table", dim, source.metric, more)
         store.db.execute("PRAGMA synchronous = OFF")

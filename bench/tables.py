@@ -54,11 +54,11 @@ class Store:
             self.fetch(sql, blob)
         return median_each(lambda blob: self.fetch(sql, blob), blobs)
 
-    def cold_seconds(self, queries: Matrix, sql: str = SEARCH) -> float:
+    def cold_seconds(self, queries: Matrix) -> float:
         """The median time of the first query of a new process."""
         command = [sys.executable, "-S", "-c", FIRST_QUERY, str(self.path), EXTENSIONS[self.engine]]
         return statistics.median(
-            float(subprocess.check_output([*command, sql, query.tobytes().hex()]))
+            float(subprocess.check_output([*command, SEARCH, query.tobytes().hex()]))
             for query in queries
         )
 
@@ -66,7 +66,7 @@ class Store:
         return int(json.loads(self.db.execute("SELECT vecsim_info()").fetchone()[0])["cache_bytes"])
 
     def remove(self) -> None:
-        if self.engine == "vecsim":
+        if self.engine == "vecsim":  # its cache outlives the connection
             self.db.execute("SELECT vecsim_config('cache_mb', 0), vecsim_config('cache_mb', 1024)")
         self.db.close()
         self.path.unlink()

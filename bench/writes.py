@@ -32,7 +32,7 @@ def noise(count: int, dim: int) -> Matrix:
 
 
 def write_seconds(stores: list[Store], sql: str, ids: list[int], data: Dataset) -> list[float]:
-    """The stores take turns, as the disk's mood changes."""
+    """The stores take turns, because the disk's speed drifts."""
     times = [
         [stopwatch(partial(store.db.execute, sql, (row, bytes(vector))))[0] for store in stores]
         for row, vector in zip(ids, data.queries, strict=False)
@@ -109,26 +109,27 @@ def ordinary_table(folder: Path, data: Dataset) -> None:
 
 
 def hostile_data(folder: Path) -> None:
-    base = noise(50_000, 256)
+    count, dim = 50_000, 256
+    base = noise(count, dim)
+    is_first = np.arange(dim) == 0
+    norms = 10 ** np.linspace(-20, 20, 97)[np.arange(count) % 97, None]
     kinds = {
         "a shared offset": base + 1000,
-        "one huge dimension": base * np.where(np.arange(256) == 0, 1e6, 1),
-        "one huge, constant dimension": np.where(np.arange(256) == 0, 1e6, base),
-        "norms from 1e-20 to 1e20": base
-        * 10 ** np.linspace(-20, 20, 97)[np.arange(50_000) % 97, None],
+        "one huge dimension": base * np.where(is_first, 1e6, 1),
+        "one huge, constant dimension": np.where(is_first, 1e6, base),
+        "norms from 1e-20 to 1e20": base * norms,
         "all rows equal": base * 0 + base[0],
     }
     rows = []
     for name, vectors in ((name, v.astype(np.float32)) for name, v in kinds.items()):
-        store = create("vecsim", folder / "hostile", 256, "cosine")
+        store = create("vecsim", folder / "hostile", dim, "cosine")
         store.insert(vectors)
         ours = store.warm_seconds(vectors[:7])
-        plain = plain_scanner(folder / "plain", vectors)(
-            "1 - vec_cosine(v, ?)", vectors[0].tobytes()
-        )
+        scan = plain_scanner(folder / "plain", vectors)
+        plain = scan("1 - vec_cosine(v, ?)", vectors[0].tobytes())
         rows.append([name, duration(ours), duration(plain), f"{plain / ours:.1f}x"])
         store.remove()
-    print_table("50,000 awkward rows of 256", ["", "search", "plain scan", "ratio"], rows)
+    print_table(f"{count:,} awkward rows of {dim}", ["", "search", "plain scan", "ratio"], rows)
 
 
 def main() -> None:
