@@ -150,7 +150,7 @@ def test_numpy_numbers_never_become_blobs(db, dtype):
 
 
 def test_load_takes_a_connection():
-    with pytest.raises(TypeError, match="connection, not 'my.db'"):
+    with pytest.raises(TypeError, match=r"connection, not 'my\.db'"):
         sqlite_vecsim.load("my.db")
 
 
