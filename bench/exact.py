@@ -3,7 +3,8 @@
 import itertools
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -17,12 +18,13 @@ from tables import EXTENSIONS, SEARCH, Store, create
 
 RUNS = {"vecsim": 100, "sqlite-vec": 5}
 TAGS = {"50%": [0], "1%": list(range(1, 11)), "0.01%": list(range(11, 21))}
+OTHER_TAG = 21  # no filter asks for it
 
 
 def tags(count: int) -> list[int]:
     """A tag for each row, so that each one in TAGS has its share of the rows."""
     shares = [0.5] + [0.01] * 10 + [0.0001] * 10
-    chosen = np.random.default_rng(1).choice(22, count, p=[*shares, 1 - sum(shares)])
+    chosen = np.random.default_rng(1).choice(OTHER_TAG + 1, count, p=[*shares, 1 - sum(shares)])
     return [int(tag) for tag in chosen]
 
 
@@ -31,7 +33,8 @@ def in_memory(data: Dataset) -> dict[str, float]:
     if data.metric == "cosine":
         faiss.normalize_L2(rows)
     half_squares = (rows**2).sum(axis=1) / 2
-    index = faiss.IndexFlat(rows.shape[1], faiss.METRIC_L2 if data.metric == "l2" else 0)
+    metric = faiss.METRIC_L2 if data.metric == "l2" else faiss.METRIC_INNER_PRODUCT
+    index = faiss.IndexFlat(rows.shape[1], metric)
     index.add(rows)
     queries = data.queries[:20]
     return {
@@ -42,12 +45,13 @@ def in_memory(data: Dataset) -> dict[str, float]:
 
 def after_commit(store: Store, data: Dataset) -> dict[str, float]:
     """A query right after each of several one-row commits."""
+    insert = f"INSERT INTO items VALUES (?, ?, {OTHER_TAG})"
     ids = itertools.count(len(data.rows))
     seconds = {}
     for name, writer in ("own", store.db), ("another connection's", connect(store.path)):
         times = []
         for row, query in zip(data.queries[500:540], data.queries, strict=False):
-            writer.execute("INSERT INTO items VALUES (?, ?, 21)", [next(ids), row.tobytes()])
+            writer.execute(insert, [next(ids), row.tobytes()])
             times.append(stopwatch(partial(store.fetch, SEARCH, query.tobytes()))[0])
         seconds[f"after {name} commit"] = float(np.median(times))
     return seconds
@@ -82,35 +86,29 @@ def filtered(stores: dict[str, Store], data: Dataset, kind: str, where: str) -> 
     return [[kind, s, duration(a), duration(b), f"{b / a:.1f}x"] for s, (a, b) in times.items()]
 
 
-def with_stores(
-    folder: Path, data: Dataset, tag: str, use: Callable[[dict[str, Store]], None]
-) -> None:
+@contextmanager
+def loaded_stores(folder: Path, data: Dataset, tag: str) -> Iterator[dict[str, Store]]:
+    """A store for each engine, with the column `tag` so declared. Prints what loading took."""
     dim, column = data.rows.shape[1], tags(len(data.rows))
     stores = {name: create(name, folder / name, dim, data.metric, [tag]) for name in EXTENSIONS}
     loads = {n: stopwatch(partial(s.insert, data.rows, column))[0] for n, s in stores.items()}
     sizes = {n: f"{s.path.stat().st_size / data.rows.nbytes:.2f}x raw" for n, s in stores.items()}
     compare(f"{data.name}: loading, with {tag}", loads, file=sizes)
-    use(stores)
+    yield stores
     for store in stores.values():
         store.remove()
 
 
 def run(folder: Path, data: Dataset) -> None:
-    rows: list[list[str]] = []
-
-    def plain(stores: dict[str, Store]) -> None:
+    with loaded_stores(folder, data, "tag INTEGER") as stores:
         searches(stores, data)
         for store in stores.values():
             store.db.execute("CREATE TABLE tags(tag, id, PRIMARY KEY (tag, id)) WITHOUT ROWID")
             store.db.execute("INSERT INTO tags SELECT tag, id FROM items")
-        rows.extend(filtered(stores, data, "column", "tag = ?"))
-        rows.extend(filtered(stores, data, "IN", "id IN (SELECT id FROM tags WHERE tag = ?)"))
-
-    def indexed(stores: dict[str, Store]) -> None:
-        rows.extend(filtered(stores, data, "INDEXED", "tag = ?"))
-
-    with_stores(folder, data, "tag INTEGER", plain)
-    with_stores(folder, data, "tag INTEGER PARTITION KEY", indexed)
+        rows = filtered(stores, data, "column", "tag = ?")
+        rows += filtered(stores, data, "IN", "id IN (SELECT id FROM tags WHERE tag = ?)")
+    with loaded_stores(folder, data, "tag INTEGER PARTITION KEY") as stores:
+        rows += filtered(stores, data, "INDEXED", "tag = ?")
     print_table(f"{data.name}: filters", ["filter", "passes", *EXTENSIONS, "ratio"], rows)
 
 
