@@ -154,7 +154,8 @@ TEXT: Cases = {
     ),
     "vec_embed": (
         "SELECT count(vec_embed('words', body)) FROM docs",
-        "SELECT count(v > '') FROM docs, json_each(body) JOIN source ON source.id = substr(value, 2)",
+        "SELECT count(v > '') FROM docs, json_each(body)"
+        " JOIN source ON source.id = substr(value, 2)",
     ),
     "vec_model_info": (
         "SELECT vec_model_info(v) FROM model",

@@ -11,9 +11,10 @@ INSERT INTO meals VALUES
   (2, 'tortillas', 'taco shells'), (2, 'black beans', 'pinto beans'), (2, 'salsa', 'guacamole'),
   (3, 'rice', 'noodles'), (3, 'tofu', 'prawns'), (3, 'soy sauce', 'teriyaki');
 
+-- The arithmetic stands in for chance, so that every run is the same.
 CREATE TABLE purchases AS
 WITH baskets(basket) AS (SELECT 0 UNION ALL SELECT basket + 1 FROM baskets LIMIT 2000)
-SELECT basket, iif(random() & 1, product, alternative) AS product
+SELECT basket, iif((basket * basket * 7919 + meals.rowid * basket * 31) % 101 % 2, product, alternative) AS product
 FROM baskets JOIN meals ON meal = basket % 4;
 
 -- The json tokenizer takes each row as an array of names or numbers, whole and in any order.
