@@ -10,6 +10,12 @@ function expect(holds, claim) {
   if (!holds) throw new Error(`expected that ${claim}`);
 }
 
+// Images are decoded in real time, which the virtual clock does not wait for.
+async function until(holds, claim) {
+  for (let tries = 0; tries < 500 && !holds(); tries++) await settle();
+  expect(holds(), claim);
+}
+
 async function report(check) {
   document.body.dataset.report = await check().then(() => "ok", String);
 }
@@ -68,9 +74,9 @@ async function manyPoints() {
 
 async function thumbnails() {
   await settle();
+  await until(() => pixelAt(painter.placed.at(-1)) === "255,0,255,255", "a thumbnail is drawn");
   const point = painter.placed.at(-1);
   expect(painter.placed.length > 100, "many thumbnails have room");
-  expect(pixelAt(point) === "255,0,255,255", "a thumbnail is drawn");
   await send("map", PointerEvent, "pointermove", spot(point));
-  expect(marked === point && element("tip").firstChild.width > 200, "hovering enlarges it");
+  await until(() => marked === point && element("tip").firstChild.width > 200, "hovering enlarges it");
 }
