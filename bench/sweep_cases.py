@@ -64,10 +64,7 @@ SEARCHES: Cases = {
     "filter on a column": (nearest(10, 10, "n = 3"),),
     "filter by IN": (nearest(10, 10, f"t.{EVERY_7TH}"),),
     "filter by an expression": streamed(10, "t.id % 100 = 1"),
-    "the same, by rowid IN": (
-        streamed(10, "rowid IN (SELECT id FROM t WHERE id % 100 = 1)")[0],
-        streamed(10, "t.id % 100 = 1")[1],
-    ),
+    "the same, by IN": (nearest(1, 10, "t.id IN (SELECT id FROM t WHERE id % 100 = 1)"),),
     "filter that nothing passes": streamed(10, "t.id % 100 = 100"),
     "join": streamed(10, join="JOIN texts USING (id)"),
     "all pairs": (

@@ -57,10 +57,17 @@ bool buffer_grow(Buffer *buffer, size_t extra, Error *error) {
     size_t capacity = MAX(buffer->size + extra, buffer->capacity + buffer->capacity / 2 + 64);
     uint8_t *bytes = realloc(buffer->bytes, capacity);
     if (!bytes) return fail_memory(error);
-    if (capacity > OWN_MAPPING) prefer_huge_pages(bytes, capacity);
     buffer->bytes = bytes;
     buffer->capacity = capacity;
     return true;
+}
+
+void *buffer_extend_huge(Buffer *buffer, size_t size, Error *error) {
+    size_t capacity = buffer->capacity;
+    void *end = buffer_extend(buffer, size, error);
+    if (buffer->capacity > MAX(capacity, OWN_MAPPING))
+        prefer_huge_pages(buffer->bytes, buffer->capacity);
+    return end;
 }
 
 bool buffer_equal(const Buffer *a, const Buffer *b) {

@@ -42,6 +42,9 @@ static inline bool buffer_append(Buffer *buffer, const void *bytes, size_t size,
     return end != NULL;
 }
 
+/* Extends a buffer onto huge pages once it is large. They repay their cost if it is read often. */
+void *buffer_extend_huge(Buffer *buffer, size_t size, Error *error);
+
 bool buffer_equal(const Buffer *a, const Buffer *b);
 void buffer_free(Buffer *buffer);
 

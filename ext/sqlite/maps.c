@@ -92,7 +92,7 @@ static bool add_row(const Call *call) {
     if (++space->count > INT32_MAX) return fail(error, ERROR_INPUT, "over %d rows", INT32_MAX);
 
     size_t size = (size_t)input->dim * sizeof(float);
-    float *row = buffer_extend(&space->floats, size, error);
+    float *row = buffer_extend_huge(&space->floats, size, error);
     if (!row || !points_add_key(&space->keys, call->arguments[KEY], error)) return false;
     if (norm != 1) return vector_scale(row, input->values, 1 / norm, input->dim, error);
     memcpy(row, input->values, size);
