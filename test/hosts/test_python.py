@@ -134,8 +134,10 @@ def test_raw_arrays_are_never_misread(db, dtype):
     assert one(db, "SELECT vec_norm(?)", array.astype("<f4")) == 5
 
 
-def test_a_strided_array_is_refused_with_advice(db):
-    with pytest.raises(TypeError, match=r"sqlite_vecsim\.vector"):
+def test_a_strided_array_is_refused(db):
+    """apsw refuses it before any tracer can give advice."""
+    advice = r"sqlite_vecsim\.vector" if isinstance(db, sqlite3.Connection) else "C-contiguous"
+    with pytest.raises((TypeError, ValueError), match=advice):
         one(db, "SELECT vec_norm(?)", np.eye(2, dtype="<f4")[:, 0])
 
 
