@@ -39,8 +39,8 @@ ifeq ($(SUFFIX),dll)
 COMPILE += -Wa,-muse-unaligned-vector-move -Wno-float-conversion
 endif
 
-SOURCES := $(wildcard ext/*.c ext/*/*.c)
 LOOPS   := $(wildcard ext/kernel/loops/*.c)
+SOURCES := $(filter-out $(LOOPS),$(wildcard ext/*.c ext/*/*.c ext/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(SETS),$(LOOPS:%.c=$(BUILD)/%.$(set).o))
 
 # nodelete keeps the cache of codes alive between an application's connections.
