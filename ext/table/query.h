@@ -10,6 +10,7 @@ typedef struct {
     Buffer excluded;             /* the rowids that the query named */
     ValueList expression;        /* as it was given, if it was */
     size_t k;                    /* SIZE_MAX if it was not given */
+    size_t limit_hint;           /* LIMIT plus OFFSET, or 0 if unknown; more rows may be read */
     double recall;               /* 0 if it was not given */
     Bounds distance, similarity; /* both ends included */
     bool by_similarity;
