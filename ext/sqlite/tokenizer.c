@@ -1,7 +1,7 @@
 #include "sqlite/tokenizer.h"
 
 #include "base/text.h"
-#include "train/split.h"
+#include "text/split.h"
 
 #include <math.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "sqlite/host.h"
-#include "train/token.h"
+#include "text/token.h"
 
 #define DEFAULT_TOKENIZER "unicode"
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/progress.h"
+#include "text/token.h"
 #include "train/dictionary.h"
-#include "train/token.h"
 
 typedef struct {
     const float *vector; /* NULL for an unknown word; it need only last until the next fetch */

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "base/progress.h"
+#include "text/token.h"
 #include "train/dictionary.h"
 #include "train/spool.h"
-#include "train/token.h"
 
 /* Follows each row, among the numbers of words. */
 #define ROW_END UINT32_MAX

@@ -14,3 +14,8 @@ if grep -rnE '^#include [<"](sqlite|table/|vecsim\.h)' ./*/ | grep -vE '^\./(sql
     echo "$0: only ext/sqlite and ext/table may include SQLite" >&2
     exit 1
 fi
+
+if grep -rE '^#include "[a-z]*/' ./text/ | grep -vE '"(text|kernel|base)/'; then
+    echo "$0: ext/text may include only ext/kernel and ext/base" >&2
+    exit 1
+fi

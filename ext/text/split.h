@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "train/token.h"
+#include "text/token.h"
 
 /* Gives what stands between white space or NULs, as written. */
 bool split_at_spaces(const char *text, size_t length, TokenSink sink, Error *error);

@@ -1,4 +1,4 @@
-#include "train/split.h"
+#include "text/split.h"
 
 #include "base/text.h"
 
