@@ -30,6 +30,10 @@ void *allocate(size_t count, size_t size, Error *error) {
     return memory;
 }
 
+void deallocate(void *memory) {
+    free(memory);
+}
+
 /* The block's own address is kept just before the aligned one. Unlike aligned_alloc and memset,
  * this leaves a large array's pages untouched until they are used. */
 void *allocate_aligned(size_t count, size_t size, Error *error) {

@@ -7,8 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A zeroed array, to be released with free(). */
+/* A zeroed array, to be released with deallocate(). */
 void *allocate(size_t count, size_t size, Error *error);
+
+/* Releases what allocate() gave, or a Buffer's bytes. NULL is accepted. */
+void deallocate(void *memory);
 
 /* A zeroed array that starts on a cache line, and on huge pages when it is large enough to gain.
  * Release it with free_aligned(). */
