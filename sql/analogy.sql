@@ -1,5 +1,6 @@
 -- Analogies: a is to b as c is to what?
 -- After `make`:  sqlite3 < sql/analogy.sql
+.bail on
 .load ./vecsim
 .mode box
 .read sql/sample/words.sql

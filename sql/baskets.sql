@@ -1,5 +1,6 @@
 -- Vectors for products, from what was bought together. Playlists work the same way.
 -- After `make`:  sqlite3 < sql/baskets.sql
+.bail on
 .load ./vecsim
 .mode box
 

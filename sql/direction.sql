@@ -1,5 +1,6 @@
 -- A concept's direction, learnt from pairs of examples and applied to other vectors.
 -- After `make`:  sqlite3 < sql/direction.sql
+.bail on
 .load ./vecsim
 .mode box
 .read sql/sample/words.sql

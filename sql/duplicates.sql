@@ -1,5 +1,7 @@
--- Finding near-duplicates, and keeping the first of each.
+-- Listing near-duplicates, for a person to judge. Near is not the same: two news articles on one
+-- event can pass any threshold that real copies pass.
 -- After `make`:  sqlite3 < sql/duplicates.sql
+.bail on
 .load ./vecsim
 .mode box
 
@@ -10,11 +12,9 @@ INSERT INTO photos(file, embedding) VALUES
 
 -- Each search ends at the bound, and the comparison of ids gives each pair once.
 CREATE VIEW duplicates AS
-SELECT original.file AS original, copy.file AS copy, copy.id
+SELECT original.file AS original, copy.file AS copy, copy.similarity
 FROM photos original JOIN photos copy
   ON copy.id MATCH original.id AND copy.similarity > 0.99 AND copy.id > original.id;
 
-SELECT original, copy FROM duplicates;
-
-DELETE FROM photos WHERE id IN (SELECT id FROM duplicates);
-SELECT file FROM photos;
+SELECT original, copy, round(similarity, 4) AS similarity FROM duplicates
+ORDER BY similarity DESC;  -- beach.jpg|beach copy.jpg, cat.jpg|cat small.jpg

@@ -1,5 +1,6 @@
 -- Grouping support tickets by what they are about.
 -- After `make`:  sqlite3 < sql/groups.sql
+.bail on
 .load ./vecsim
 .mode box
 .read sql/sample/tickets.sql

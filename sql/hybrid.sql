@@ -1,5 +1,6 @@
 -- Hybrid search: FTS5's ranking by words and vecsim's by meaning, joined by reciprocal rank fusion.
 -- After `make`:  sqlite3 < sql/hybrid.sql
+.bail on
 .load ./vecsim
 .mode box
 .read sql/sample/tickets.sql

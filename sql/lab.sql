@@ -1,5 +1,6 @@
 -- A tour of embeddings, from vectors made by hand to vectors learnt from text.
 -- After `make`:  sqlite3 < sql/lab.sql
+.bail on
 .load ./vecsim
 .mode box
 

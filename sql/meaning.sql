@@ -1,5 +1,6 @@
 -- Search by meaning, which finds documents that have none of the query's words.
 -- After `make`:  sqlite3 < sql/meaning.sql
+.bail on
 .load ./vecsim
 .mode box
 .read sql/sample/tickets.sql

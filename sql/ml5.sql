@@ -1,5 +1,6 @@
 -- Loading word vectors from ml5's JSON: {"vectors": {"word": [...], ...}}.
 -- After `make`:  sqlite3 < sql/ml5.sql
+.bail on
 .load ./vecsim
 .mode box
 

@@ -1,5 +1,6 @@
 -- Recommendations from the items that a user liked.
 -- After `make`:  sqlite3 < sql/recommend.sql
+.bail on
 .load ./vecsim
 .mode box
 

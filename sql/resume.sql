@@ -1,5 +1,6 @@
 -- Training on from a stored model: it learns new words and keeps the old ones.
 -- After `make`:  sqlite3 < sql/resume.sql
+.bail on
 .load ./vecsim
 .mode box
 

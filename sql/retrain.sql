@@ -1,5 +1,6 @@
 -- Retraining. Vectors of two trainings cannot be compared, so words and documents change together.
 -- After `make`:  sqlite3 < sql/retrain.sql
+.bail on
 .load ./vecsim
 .mode box
 .read sql/sample/tickets.sql
@@ -7,13 +8,21 @@
 INSERT INTO tickets(topic, body) VALUES
   ('delivery', 'crate arrived broken'), ('delivery', 'crate still missing'), ('delivery', 'crate running late');
 
--- Train first, so that the write lock is held only briefly. Readers see all of the old or all of the new.
-CREATE TEMP TABLE fresh AS SELECT vec_train(body, '{"dim": 16}') AS model FROM tickets;
-BEGIN;
-DELETE FROM words;
-INSERT INTO words SELECT * FROM vec_words((SELECT model FROM fresh));
-DELETE FROM meanings;
-INSERT INTO meanings SELECT id, vec_embed('words', body) FROM tickets;
-COMMIT;
+-- A trigger makes the four writes one statement, which succeeds or changes nothing. BEGIN and COMMIT
+-- would not do: the shell goes on after an error, and would commit the emptied tables.
+CREATE TEMP VIEW IF NOT EXISTS retraining(model) AS SELECT NULL;
+CREATE TEMP TRIGGER IF NOT EXISTS retrain INSTEAD OF INSERT ON retraining BEGIN
+  SELECT raise(ABORT, 'there is no text to train on') WHERE new.model IS NULL;
+  DELETE FROM words;
+  INSERT INTO words SELECT * FROM vec_words(new.model);
+  DELETE FROM meanings;
+  INSERT INTO meanings SELECT id, vec_embed('words', body) FROM tickets;
+END;
 
-SELECT topic, body FROM meanings JOIN tickets USING (id) WHERE embedding MATCH vec_embed('words', 'crate') LIMIT 3;
+-- Train first, so that the write lock is held only briefly.
+DROP TABLE IF EXISTS temp.new_model;
+CREATE TEMP TABLE new_model AS SELECT vec_train(body, '{"dim": 16}') AS model FROM tickets;
+INSERT INTO retraining SELECT model FROM temp.new_model;
+
+SELECT topic, body FROM meanings JOIN tickets USING (id)
+WHERE embedding MATCH vec_embed('words', 'crate') LIMIT 3;  -- delivery, delivery, delivery

@@ -1,5 +1,6 @@
 -- A semantic walk: the words that lie along the way from one word to another.
 -- After `make`:  sqlite3 < sql/walk.sql
+.bail on
 .load ./vecsim
 .mode box
 .read sql/sample/words.sql
