@@ -24,7 +24,8 @@ PREFIX  ?= /usr/local
 CACHE   := $(or $(VECSIM_CACHE),$(HOME)/.cache/vecsim)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wvla -Wno-enum-float-conversion
-COMPILE  := -std=c11 -D_GNU_SOURCE -Iext -I$(BUILD)/ext -fPIC -fvisibility=hidden -fno-math-errno -pthread $(WARNINGS)
+COMPILE  := -std=c11 -D_GNU_SOURCE -Iext -I$(BUILD)/ext -fPIC -fvisibility=hidden -fno-math-errno \
+            -ffp-contract=off -pthread $(WARNINGS)
 
 # Each file of loops is compiled once for each instruction set of the target.
 SETS_x86_64  := avx2 avx512
@@ -84,8 +85,10 @@ $(BUILD)/%.inc: %
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 
+# A fused multiply-add rounds once where other CPUs round twice. Only the loops may fuse, and not
+# those behind the deterministic functions.
 FUSE := fast
-$(SETS:%=$(BUILD)/ext/kernel/loops/elements.%.o): FUSE := off
+$(foreach loop,elements measure,$(SETS:%=$(BUILD)/ext/kernel/loops/$(loop).%.o)): FUSE := off
 
 define LOOP_RULE
 $$(BUILD)/%.$1.o: %.c

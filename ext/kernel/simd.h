@@ -41,6 +41,7 @@ typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES)));
 /* Each of these defines:
  *   SIMD_REGISTERS      how many vector registers there are
  *   load_widened(p)     DOUBLE_LANES floats, as doubles
+ *   add_product(sums, a, b)  sums + a * b in doubles, fused if the set can
  *   load_octets(p)      FLOAT_LANES bytes, as ints; store_octets(p, v) stores each int's low byte
  *   lanes_above(a, b)   a bit for each lane where a > b
  *   look_up(t, i)       t[i] within each 16 bytes; one instruction if HAS_BYTE_SHUFFLE

@@ -1,4 +1,5 @@
-/* The measures of the kernel set in use, against plain sums in long double. */
+/* The measures of the kernel set in use, against plain sums in long double, and to the last bit
+ * against the order of additions that every set must follow. */
 #include "base/random.h"
 #include "kernel/kernel.h"
 #include "kernel/metric.h"
@@ -22,6 +23,35 @@ static void check_metric(Metric metric, const float *a, const float *b, int dim,
           METRIC_NAMES[metric], dim, measure, (double)expected);
 }
 
+typedef double Term(double a, double b);
+
+static double product(double a, double b) {
+    return a * b;
+}
+
+static double squared_difference(double a, double b) {
+    return (a - b) * (a - b);
+}
+
+static double sum_in_order(Term *term, const float *a, const float *b, int dim) {
+    double sums[16] = {0}, rest = 0;
+    for (int i = 0; i < dim; i++) *(i < dim - dim % 8 ? &sums[i % 16] : &rest) += term(a[i], b[i]);
+    for (int half = 8; half > 0; half /= 2)
+        for (int i = 0; i < half; i++) sums[i] += sums[i + half];
+    return sums[0] + rest;
+}
+
+static void check_bits(const float *a, const float *b, int dim) {
+    Products sums = kernels.measure->products(a, b, dim);
+    CHECK(sums.ab == sum_in_order(product, a, b, dim) &&
+              sums.aa == sum_in_order(product, a, a, dim) &&
+              sums.bb == sum_in_order(product, b, b, dim),
+          "the products of %d dimensions", dim);
+    CHECK(kernels.measure->dot(a, b, dim) == sums.ab, "the dot product of %d dimensions", dim);
+    CHECK(kernels.measure->squared_l2(a, b, dim) == sum_in_order(squared_difference, a, b, dim),
+          "the distance in %d dimensions", dim);
+}
+
 static void check_pair(Random *random, int dim, float a_scale, float b_scale) {
     float *a = random_vector(random, dim, a_scale), *b = random_vector(random, dim, b_scale);
     long double ab = 0, aa = 0, bb = 0, apart = 0;
@@ -32,6 +62,7 @@ static void check_pair(Random *random, int dim, float a_scale, float b_scale) {
     check_metric(METRIC_DOT, a, b, dim, ab, sqrtl(aa * bb));
     check_metric(METRIC_L2, a, b, dim, sqrtl(apart), sqrtl(apart));
     check_metric(METRIC_COSINE, a, b, dim, ab / sqrtl(aa * bb), 1);
+    check_bits(a, b, dim);
 
     a[random_below(random, (uint32_t)dim)] = dim % 2 ? NAN : INFINITY;
     for (Metric metric = METRIC_COSINE; metric <= METRIC_DOT; metric++)
@@ -41,7 +72,7 @@ static void check_pair(Random *random, int dim, float a_scale, float b_scale) {
 }
 
 static void check_dim(Random *random, int dim) {
-    static const float SCALES[] = {1e-39F, 1, 3e38F};
+    static const float SCALES[] = {1e-39F, 1e-3F, 1, 3e38F};
     for (size_t a = 0; a < COUNT_OF(SCALES); a++)
         for (size_t b = 0; b < COUNT_OF(SCALES); b++) check_pair(random, dim, SCALES[a], SCALES[b]);
 }

@@ -9,6 +9,10 @@ INLINE Doubles load_widened(const float *from) {
     return _mm256_cvtps_pd(_mm_loadu_ps(from));
 }
 
+INLINE Doubles add_product(Doubles sums, Doubles a, Doubles b) {
+    return _mm256_fmadd_pd(a, b, sums);
+}
+
 INLINE float sum_floats(Floats lanes) {
     __m128 half = _mm256_castps256_ps128(lanes) + _mm256_extractf128_ps(lanes, 1);
     half += _mm_movehl_ps(half, half);

@@ -9,6 +9,10 @@ INLINE Doubles load_widened(const float *from) {
     return _mm512_cvtps_pd(_mm256_loadu_ps(from));
 }
 
+INLINE Doubles add_product(Doubles sums, Doubles a, Doubles b) {
+    return _mm512_fmadd_pd(a, b, sums);
+}
+
 INLINE float sum_floats(Floats lanes) {
     return _mm512_reduce_add_ps(lanes);
 }

@@ -9,6 +9,10 @@ INLINE Doubles load_widened(const float *from) {
     return (Doubles){from[0], from[1]};
 }
 
+INLINE Doubles add_product(Doubles sums, Doubles a, Doubles b) {
+    return sums + a * b;
+}
+
 INLINE float sum_floats(Floats lanes) {
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
 }

@@ -11,6 +11,10 @@ INLINE Doubles load_widened(const float *from) {
     return (Doubles)vcvt_f64_f32(vld1_f32(from));
 }
 
+INLINE Doubles add_product(Doubles sums, Doubles a, Doubles b) {
+    return (Doubles)vfmaq_f64((float64x2_t)sums, (float64x2_t)a, (float64x2_t)b);
+}
+
 INLINE float sum_floats(Floats lanes) {
     return vaddvq_f32((float32x4_t)lanes);
 }
