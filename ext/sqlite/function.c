@@ -80,7 +80,7 @@ static int register_one(sqlite3 *db, const Function *function, int count) {
     Registration *registration = calloc(1, sizeof *registration + function->state_size);
     if (!registration) return SQLITE_NOMEM;
     registration->function = function;
-    int flags = SQLITE_UTF8 | function->flags;
+    int flags = SQLITE_UTF8 | SQLITE_SUBTYPE | function->flags; /* vector.c reads subtypes */
     if (function->scalar)
         return sqlite3_create_function_v2(db, function->name, count, flags, registration, on_scalar,
                                           NULL, NULL, unregister);

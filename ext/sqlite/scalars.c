@@ -27,20 +27,19 @@ typedef struct {
 
 /* SQLite keeps what is attached to a constant argument, which spares even comparing its text. */
 static bool read_operand(const Call *call, int at, Vector *vector) {
-    bool json = sqlite3_value_type(call->arguments[at]) == SQLITE_TEXT;
-    Parsed *parsed = json ? sqlite3_get_auxdata(call->context, at) : NULL;
+    Parsed *parsed = sqlite3_get_auxdata(call->context, at);
     if (parsed) {
         vector->values = parsed->values;
         vector->dim = parsed->dim;
         return true;
     }
     if (!vector_read_unchecked(vector, call->arguments[at], call->error)) return false;
-    if (!json) return true;
+    if (!vector->parsed) return true;
     size_t size = (size_t)vector->dim * sizeof(float);
-    if (!(parsed = malloc(sizeof *parsed + size))) return fail_memory(call->error);
+    if (!(parsed = allocate(1, sizeof *parsed + size, call->error))) return false;
     parsed->dim = vector->dim;
     memcpy(parsed->values, vector->values, size);
-    sqlite3_set_auxdata(call->context, at, parsed, free);
+    sqlite3_set_auxdata(call->context, at, parsed, deallocate);
     return true;
 }
 

@@ -44,11 +44,10 @@ static bool remove_row(const Call *call) {
 static bool return_quotient(const Call *call, double divisor) {
     const Total *total = call->state;
     if (total->rows == 0 || divisor == 0) return true;
-    Buffer blob = {0};
-    float *out = buffer_extend(&blob, (size_t)total->sum.dim * sizeof(float), call->error);
+    float *out = allocate((size_t)total->sum.dim, sizeof *out, call->error);
     bool ok = out && vector_sum_read(&total->sum, divisor, out, call->error);
-    if (ok) result_take_blob(call->context, &blob);
-    buffer_free(&blob);
+    if (ok) result_vector(call->context, out, total->sum.dim);
+    deallocate(out);
     return ok;
 }
 

@@ -1,57 +1,88 @@
 #include "sqlite/vector.h"
 
 #include "base/text.h"
+#include "format/json_blob.h"
 #include "format/json_vector.h"
 #include "kernel/arithmetic.h"
 
 #include <math.h>
 #include <string.h>
 
-static void point_at(Vector *vector, const void *floats, size_t size) {
+/* sqlite-vec marks its other element types with these subtypes. */
+enum { SUBTYPE_BIT = 224, SUBTYPE_INT8 = 225 };
+
+static bool point_at(Vector *vector, const void *floats, size_t size) {
     vector->values = floats;
     vector->dim = (int)(size / sizeof(float));
-}
-
-static bool read_json(Vector *vector, sqlite3_value *value, Error *error) {
-    size_t length;
-    const char *text = value_text(value, &length, error);
-    if (!text) return false;
-    if (!length || length != vector->json.size || memcmp(text, vector->json.bytes, length) != 0) {
-        vector->json.size = 0;
-        if (!json_vector_read(text, length, &vector->floats, error))
-            return is_letter(*skip_byte_order_mark(text, text + length)) &&
-                   advise(error, "; vec_lookup and vec_embed give the vector of a word or a text");
-        if (!buffer_append(&vector->json, text, length, error)) return false;
-    }
-    point_at(vector, vector->floats.bytes, vector->floats.size);
     return true;
 }
 
-static bool read_blob(Vector *vector, sqlite3_value *value, Error *error) {
-    size_t size = (size_t)sqlite3_value_bytes(value);
+typedef bool Parse(const void *json, size_t size, Buffer *floats, Error *error);
+
+static bool parse_text(const void *json, size_t size, Buffer *floats, Error *error) {
+    const char *text = json;
+    return json_vector_read(text, size, floats, error) ||
+           (is_letter(*skip_byte_order_mark(text, text + size)) &&
+            advise(error, "; vec_lookup and vec_embed give the vector of a word or a text"));
+}
+
+static bool read_json(Vector *vector, int type, const void *json, size_t size, Error *error) {
+    if (type != vector->json_type || size != vector->json.size ||
+        memcmp(json, vector->json.bytes, size) != 0) {
+        Parse *parse = type == SQLITE_TEXT ? parse_text : json_blob_read;
+        vector->json_type = 0;
+        vector->json.size = 0;
+        if (!parse(json, size, &vector->floats, error) ||
+            !buffer_append(&vector->json, json, size, error))
+            return false;
+        vector->json_type = type;
+    }
+    vector->parsed = true;
+    return point_at(vector, vector->floats.bytes, vector->floats.size);
+}
+
+static bool read_floats(Vector *vector, const void *bytes, size_t size, Error *error) {
     if (size % sizeof(float))
         return fail(error, ERROR_INPUT,
-                    "a blob of %zu bytes is no float32 vector: its size must be a multiple of 4",
+                    "a blob of %zu bytes is no float32 vector: its size must be a multiple of 4, "
+                    "unless it is a JSON or JSONB array of nothing but numbers",
                     size);
     if (size == 0) return fail(error, ERROR_INPUT, "empty blob: a vector has at least 1 dimension");
     if (size > MAX_DIM * sizeof(float))
         return fail(error, ERROR_INPUT, "a vector has at most %d dimensions, not %zu", MAX_DIM,
                     size / sizeof(float));
+    vector->parsed = false;
+    if ((uintptr_t)bytes % _Alignof(float) == 0) return point_at(vector, bytes, size);
+    vector->json_type = 0;
+    vector->floats.size = 0;
+    return buffer_append(&vector->floats, bytes, size, error) &&
+           point_at(vector, vector->floats.bytes, size);
+}
+
+/* The dimension that the caller expects has no say. JSON of another dimension is a likely mistake,
+ * which must not pass as floats, while two or more floats all but never spell an array. */
+static bool read_blob(Vector *vector, sqlite3_value *value, Error *error) {
+    unsigned subtype = sqlite3_value_subtype(value);
+    if (subtype == SUBTYPE_BIT || subtype == SUBTYPE_INT8)
+        return fail(error, ERROR_INPUT, "sqlite-vec's %s vectors are not supported, only float32",
+                    subtype == SUBTYPE_BIT ? "bit" : "int8");
+    size_t size = (size_t)sqlite3_value_bytes(value);
     const void *bytes = sqlite3_value_blob(value);
-    if (!bytes) return fail_memory(error);
-    if ((uintptr_t)bytes % _Alignof(float)) {
-        vector->json.size = vector->floats.size = 0;
-        if (!buffer_append(&vector->floats, bytes, size, error)) return false;
-        bytes = vector->floats.bytes;
-    }
-    point_at(vector, bytes, size);
-    return true;
+    if (size && !bytes) return fail_memory(error);
+    return json_blob_is_array(bytes, size) ? read_json(vector, SQLITE_BLOB, bytes, size, error)
+                                           : read_floats(vector, bytes, size, error);
+}
+
+static bool read_text(Vector *vector, sqlite3_value *value, Error *error) {
+    size_t length;
+    const char *text = value_text(value, &length, error);
+    return text && read_json(vector, SQLITE_TEXT, text, length, error);
 }
 
 bool vector_read_unchecked(Vector *vector, sqlite3_value *value, Error *error) {
     int type = sqlite3_value_type(value);
     if (type == SQLITE_BLOB) return read_blob(vector, value, error);
-    if (type == SQLITE_TEXT) return read_json(vector, value, error);
+    if (type == SQLITE_TEXT) return read_text(vector, value, error);
     return fail(error, ERROR_INPUT, "a vector is a float32 blob or a JSON array, not %s",
                 type == SQLITE_NULL ? "NULL" : "a number");
 }
@@ -75,4 +106,25 @@ bool check_same_dim(int a, int b, Error *error) {
 void vector_free(Vector *vector) {
     buffer_free(&vector->floats);
     buffer_free(&vector->json);
+    vector->json_type = 0;
+}
+
+/* The array is padded to a size that no floats have, so that no program takes it for floats. */
+static void result_json_blob(sqlite3_context *context, const float *values, int dim) {
+    Error error = {0};
+    Buffer json = {0};
+    if (json_vector_write(&json, values, dim, &error) &&
+        buffer_append(&json, " ", json.size % sizeof(float) == 0, &error))
+        result_take_blob(context, &json);
+    else
+        sqlite3_result_error_nomem(context);
+    buffer_free(&json);
+}
+
+void result_vector(sqlite3_context *context, const float *values, int dim) {
+    size_t size = (size_t)dim * sizeof(float);
+    if (json_blob_is_array(values, size) && vector_find_nonfinite(values, dim) < 0)
+        result_json_blob(context, values, dim);
+    else
+        sqlite3_result_blob(context, values, (int)size, SQLITE_TRANSIENT);
 }

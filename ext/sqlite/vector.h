@@ -1,4 +1,4 @@
-/* Vectors as SQL values: a blob of float32, or JSON text. */
+/* Vectors as SQL values: a blob of float32, or a JSON array as text, as a blob or as JSONB. */
 #pragma once
 
 #include "sqlite/host.h"
@@ -7,8 +7,10 @@
 typedef struct {
     const float *values; /* valid until the next read, or until the SQL value changes */
     int dim;
+    bool parsed; /* the last value was JSON */
     Buffer floats;
-    Buffer json; /* what `floats` was parsed from: a query given again is not parsed again */
+    Buffer json;   /* what `floats` was parsed from: a query given again is not parsed again */
+    int json_type; /* its SQL type, or 0 if there is none */
 } Vector;
 
 bool vector_read(Vector *vector, sqlite3_value *value, Error *error);
@@ -21,6 +23,6 @@ bool check_same_dim(int a, int b, Error *error);
 
 void vector_free(Vector *vector);
 
-static inline void result_vector(sqlite3_context *context, const float *values, int dim) {
-    sqlite3_result_blob(context, values, dim * (int)sizeof(float), SQLITE_TRANSIENT);
-}
+/* Returns a blob that reads back as these floats: their bytes, or JSON in the rare case that those
+ * bytes would spell an array themselves. */
+void result_vector(sqlite3_context *context, const float *values, int dim);

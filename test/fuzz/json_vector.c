@@ -1,11 +1,20 @@
-/* An accepted vector is finite, and is written as text that reads back to the same bits. */
+/* An accepted vector is finite, and is written as text that reads back to the same bits. What
+ * is accepted as text is also recognised in a blob. */
 #include "format/json_vector.h"
+#include "format/json_blob.h"
 
 #include "target.h"
 
 #include <math.h>
 
-static void seed(Random *random, Buffer *input) {
+static void seed_jsonb(Random *random, Buffer *input) {
+    buffer_append(input, "\xCB?", 2, &(Error){0});
+    for (uint32_t left = 1 + random_below(random, 8); left; left--)
+        APPEND_ANY(random, input, "#17", "D0x1F", "50.5", "&.5", "\xC5\5-2e+3");
+    input->bytes[1] = (uint8_t)(input->size - 2);
+}
+
+static void seed_text(Random *random, Buffer *input) {
     APPEND_ANY(random, input, "[", " [ ", "[\n");
     for (uint32_t left = random_below(random, 8);; left--) {
         APPEND_ANY(random, input, "0", "-0.0", "17", "0.123456789012345678901234", "3.4028235e38",
@@ -16,10 +25,20 @@ static void seed(Random *random, Buffer *input) {
     APPEND_ANY(random, input, "]", " ] ");
 }
 
+static void seed(Random *random, Buffer *input) {
+    (random_below(random, 2) ? seed_jsonb : seed_text)(random, input);
+}
+
+static bool parse(const char *bytes, size_t size, Buffer *floats, Error *error) {
+    if (json_blob_is_array(bytes, size)) return json_blob_read(bytes, size, floats, error);
+    CHECK(!json_vector_read(bytes, size, floats, error), "%.*s", (int)size, bytes);
+    return false;
+}
+
 static bool run(const char *bytes, size_t size) {
     Error error = {0};
     Buffer floats = {0}, text = {0}, again = {0};
-    if (json_vector_read(bytes, size, &floats, &error)) {
+    if (parse(bytes, size, &floats, &error)) {
         const float *vector = BUFFER_ITEMS(float, &floats);
         int dim = (int)BUFFER_COUNT(float, &floats);
         CHECK(dim >= 1 && dim <= MAX_DIM, "%d dimensions", dim);
