@@ -12,9 +12,11 @@ typedef struct {
 enum { CHAINS = PARTIAL_SUMS / DOUBLE_LANES };
 
 /* The product of two floats is exact as a double, so fusing it changes nothing. The square of a
- * difference is not, and must be rounded as it is on a CPU that cannot fuse. */
+ * difference is not, and must be rounded first, as on a CPU that cannot fuse. It is then added as a
+ * product with 1, because the units that add are busy and those that multiply are not. */
 INLINE void add_terms(Sums *sums, Measure measure, Doubles a, Doubles b) {
-    sums->ab = measure == SQUARED_L2 ? sums->ab + (a - b) * (a - b) : add_product(sums->ab, a, b);
+    sums->ab = measure == SQUARED_L2 ? add_product(sums->ab, (a - b) * (a - b), 1 + (Doubles){0})
+                                     : add_product(sums->ab, a, b);
     if (measure != PRODUCTS) return;
     sums->aa = add_product(sums->aa, a, a);
     sums->bb = add_product(sums->bb, b, b);
@@ -26,28 +28,32 @@ INLINE void add_chains(Sums *sums, int chains, Measure measure, const float *a, 
     }
 }
 
+/* Where halving adds partial sum `at`: going down from the last, each upper half onto its lower. */
+INLINE int lower_partner(int at) {
+    return at - (at >= 4 ? 4 : at >= 2 ? 2 : 1);
+}
+
 INLINE Sums fold_chains(Sums *sums) {
-    UNROLL for (int half = CHAINS / 2; half > 0; half /= 2) {
-        UNROLL for (int chain = 0; chain < half; chain++) {
-            sums[chain].ab += sums[chain + half].ab;
-            sums[chain].aa += sums[chain + half].aa;
-            sums[chain].bb += sums[chain + half].bb;
-        }
+    UNROLL for (int chain = CHAINS - 1; chain > 0; chain--) {
+        sums[lower_partner(chain)].ab += sums[chain].ab;
+        sums[lower_partner(chain)].aa += sums[chain].aa;
+        sums[lower_partner(chain)].bb += sums[chain].bb;
     }
     return sums[0];
 }
 
 INLINE double fold_lanes(Doubles lanes) {
     double sums[DOUBLE_LANES];
-    memcpy(sums, &lanes, sizeof sums);
-    UNROLL for (int half = DOUBLE_LANES / 2; half > 0; half /= 2) {
-        UNROLL for (int lane = 0; lane < half; lane++) sums[lane] += sums[lane + half];
+    UNROLL for (int lane = 0; lane < DOUBLE_LANES; lane++) sums[lane] = lanes[lane];
+    UNROLL for (int lane = DOUBLE_LANES - 1; lane > 0; lane--) {
+        sums[lower_partner(lane)] += sums[lane];
     }
     return sums[0];
 }
 
 INLINE Products sum_terms(Measure measure, const float *a, const float *b, int dim) {
-    Sums sums[CHAINS] = {0}, rest = {0};
+    Sums sums[CHAINS], rest = {0};
+    UNROLL for (int chain = 0; chain < CHAINS; chain++) sums[chain] = rest; /* not by memset */
     int i = 0;
     for (; i + PARTIAL_SUMS <= dim; i += PARTIAL_SUMS)
         add_chains(sums, CHAINS, measure, a + i, b + i);
