@@ -4,11 +4,13 @@ import json
 import os
 import signal
 import sqlite3
+import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from importlib import metadata, resources
 
 import apsw
@@ -42,6 +44,13 @@ def db(request):
     sqlite_vecsim.load(connection)
     yield connection
     connection.close()
+
+
+@pytest.fixture
+def apsw_db():
+    connection = apsw.Connection(":memory:")
+    sqlite_vecsim.load(connection)
+    return connection
 
 
 def one(db, sql, *parameters):
@@ -126,29 +135,88 @@ def test_what_is_no_vector(values):
 
 
 @pytest.mark.parametrize("dtype", ["<f2", ">f4", "<f8", "i4"])
-def test_raw_arrays_are_never_misread(db, dtype):
+def test_raw_arrays_are_never_misread(apsw_db, dtype):
     array = np.array([3, 4], dtype)
     for sql, bindings in ("SELECT vec_norm(?)", [array]), ("SELECT vec_norm(:v)", {"v": array}):
         with pytest.raises(TypeError, match=r"sqlite_vecsim\.vector"):
-            db.execute(sql, bindings)
-    assert one(db, "SELECT vec_norm(?)", array.astype("<f4")) == 5
-
-
-def test_a_strided_array_is_refused(db):
-    """apsw refuses it before any tracer can give advice."""
-    advice = r"sqlite_vecsim\.vector" if isinstance(db, sqlite3.Connection) else "C-contiguous"
-    with pytest.raises((TypeError, ValueError), match=advice):
-        one(db, "SELECT vec_norm(?)", np.eye(2, dtype="<f4")[:, 0])
+            apsw_db.execute(sql, bindings)
+    assert one(apsw_db, "SELECT vec_norm(?)", array.astype("<f4")) == 5
 
 
 @pytest.mark.parametrize("dtype", ["?", "i1", "u2", "i4", "l", "q", "u8", "f2", "f4", "f8", "g"])
-def test_numpy_numbers_never_become_blobs(db, dtype):
+def test_numpy_numbers_never_become_blobs(apsw_db, dtype):
     number = np.dtype(dtype).type(1)
     if isinstance(number, float):
-        assert one(db, "SELECT ? = 1", number)
+        assert one(apsw_db, "SELECT ? = 1", number)
     else:
         with pytest.raises(TypeError, match="item"):
-            one(db, "SELECT ? = 1", number)
+            one(apsw_db, "SELECT ? = 1", number)
+
+
+def test_other_connections_bind_what_they_did(db):
+    array = np.arange(3.0)
+    assert (np.ndarray, sqlite3.PrepareProtocol) not in sqlite3.adapters
+    for other in sqlite3.connect(":memory:"), apsw.Connection(":memory:"):
+        assert one(other, "SELECT ?", array) == array.tobytes()
+
+
+def may_load(load):
+    with pytest.raises(Exception, match=r"not authorized|missing") as refusal:
+        load("./missing")
+    return "missing" in str(refusal.value)
+
+
+def permissions(db):
+    """Whether the driver, and whether SQL, gets as far as looking for a library."""
+    return may_load(db.load_extension), may_load(partial(one, db, "SELECT load_extension(?)"))
+
+
+def allow_only_the_driver(db):
+    db.enable_load_extension(False)
+    if configure := getattr(db, "setconfig", None) or getattr(db, "config", None):
+        configure(apsw.SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 1)
+
+
+@pytest.mark.parametrize("files", [False, True])
+@pytest.mark.parametrize("driver", [sqlite3.connect, apsw.Connection])
+@pytest.mark.parametrize(
+    "prepare",
+    [
+        lambda db: None,
+        lambda db: db.enable_load_extension(True),
+        lambda db: db.enable_load_extension(False),
+        allow_only_the_driver,
+    ],
+)
+def test_who_may_load_extensions_stays(driver, prepare, files):
+    db = driver(":memory:")
+    prepare(db)
+    before = permissions(db)
+    sqlite_vecsim.load(db, files=files)
+    assert permissions(db) == before
+    assert (
+        one(db, "SELECT count(*) FROM pragma_module_list WHERE name = 'vec_import_file'") == files
+    )
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "threading.Thread(target=lambda: (threading.main_thread().join(), work())).start()",
+        "atexit.register(work)",
+    ],
+)
+def test_load_while_python_exits(start):
+    program = f"""if True:
+        import atexit, sqlite3, threading
+        def work():
+            import sqlite_vecsim
+            db = sqlite3.connect(":memory:")
+            sqlite_vecsim.load(db, files=True)
+            print(*db.execute("SELECT vec_norm('[3,4]')").fetchone())
+        {start}"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("5.0\n", "")
 
 
 def test_load_takes_a_connection():

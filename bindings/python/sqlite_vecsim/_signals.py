@@ -7,8 +7,8 @@ costs other statements nothing.
 
 import sqlite3
 import sys
+import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from types import FrameType
 from typing import Any, NoReturn
@@ -29,10 +29,25 @@ def watch_signals(connection: Any) -> None:
         connection.create_function("vecsim_cancelled", 0, cancelled)
 
 
-def is_confined_to_thread(connection: sqlite3.Connection) -> bool:
-    """The connection's check_same_thread, which has no attribute."""
-    with ThreadPoolExecutor(1) as other_thread:
-        return other_thread.submit(connection.cursor).exception() is not None
+def is_confined_to_main_thread(connection: sqlite3.Connection) -> bool:
+    """Whether check_same_thread, which has no attribute, ties it to the thread of signals."""
+    if threading.current_thread() is not threading.main_thread():
+        return False
+    refused = threading.Event()
+
+    def try_from_another_thread() -> None:
+        try:
+            sqlite3.Connection.cursor(connection)
+        except sqlite3.ProgrammingError:
+            refused.set()
+
+    thread = threading.Thread(target=try_from_another_thread)
+    try:
+        thread.start()
+    except RuntimeError:  # Python is exiting, or can start no more threads
+        return False
+    thread.join()
+    return refused.is_set()
 
 
 def _cancellations() -> Iterator[bool]:

@@ -1,6 +1,5 @@
 """Lists and arrays as SQL parameters."""
 
-import sqlite3
 import struct
 import sys
 from collections.abc import Collection
@@ -20,10 +19,10 @@ def vector(values: Collection[Any]) -> bytes:
 
 
 def guard_numpy(connection: Any) -> None:
-    """Both drivers bind numpy's arrays and numbers as their bytes, which SQL would then misread.
+    """apsw binds numpy's arrays and numbers as their bytes, which SQL would then misread.
 
     Converting them unasked would change what other code stores and finds, so binding one becomes an
-    error. An adapter or a tracer of the application's own stays in place.
+    error on this connection. A tracer of the application's own stays in place.
     """
     numpy = sys.modules.get("numpy")
     if numpy is None:
@@ -38,21 +37,17 @@ def guard_numpy(connection: Any) -> None:
                 checks[kind](value)
         return True
 
-    if isinstance(connection, sqlite3.Connection):
-        for kind, check in checks.items():
-            sqlite3.adapters.setdefault((kind, sqlite3.PrepareProtocol), check)
-    elif getattr(connection, "exec_trace", True) is None:
+    if getattr(connection, "exec_trace", True) is None:
         connection.exec_trace = check_bindings
 
 
-def _refuse_number(number: Any) -> Any:
+def _refuse_number(number: Any) -> None:
     raise TypeError(f"a numpy.{number.dtype} would be bound as a blob: bind its .item()")
 
 
-def _check_array(array: Any) -> Any:
+def _check_array(array: Any) -> None:
     if array.dtype not in ("<f4", "uint8") or not array.flags.c_contiguous:
         raise TypeError(
             f"this array of {array.dtype} is no contiguous float32 vector:"
             " bind sqlite_vecsim.vector(array), or array.tobytes() to store its bytes"
         )
-    return array
