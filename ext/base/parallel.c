@@ -47,53 +47,8 @@ static void *run_worker(void *worker) {
     return NULL;
 }
 
-#ifdef __GLIBC__
-
-/* Linux moves a waiting thread to an idle core only after a job of a millisecond is over. So a
- * worker is sent away from the caller's core as it starts, and fetched there if the caller must
- * wait for it. After either, it is free to go anywhere. */
-
-static const double SPIN_SECONDS = 100e-6;
-
-static bool start_worker(Worker *worker) {
-    cpu_set_t allowed, others;
-    pthread_attr_t attributes;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) || CPU_COUNT(&allowed) < 2 ||
-        pthread_attr_init(&attributes))
-        return pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
-    others = allowed;
-    CPU_CLR((size_t)sched_getcpu(), &others);
-    pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
-    bool started = pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
-    pthread_attr_destroy(&attributes);
-    if (started) pthread_setaffinity_np(worker->thread, sizeof allowed, &allowed);
-    return started;
-}
-
-static void join_worker(const Worker *worker) {
-    for (double start = clock_seconds(); clock_seconds() - start < SPIN_SECONDS;)
-        if (pthread_tryjoin_np(worker->thread, NULL) == 0) return;
-    cpu_set_t allowed, here = {0};
-    CPU_SET((size_t)sched_getcpu(), &here);
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        pthread_setaffinity_np(worker->thread, sizeof here, &here);
-        pthread_setaffinity_np(worker->thread, sizeof allowed, &allowed);
-    }
-    pthread_join(worker->thread, NULL);
-}
-
-#else
-
-static bool start_worker(Worker *worker) {
-    return pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
-}
-
-static void join_worker(const Worker *worker) {
-    pthread_join(worker->thread, NULL);
-}
-
-#endif
-
+/* Workers run wherever the system puts them. Choosing their cores would get the process killed
+ * under system-call filters that services commonly have. */
 bool parallel_run(Work work, Error *error) {
     work.grain = MAX(work.grain, 1);
     size_t wanted = MIN((size_t)MIN(work.threads, MAX_THREADS), divide_up(work.count, work.grain));
@@ -105,11 +60,11 @@ bool parallel_run(Work work, Error *error) {
     for (; started < wanted; started++) {
         Worker *worker = &workers[started];
         *worker = (Worker){.work = &work, .next = &next, .number = (int)started};
-        if (!start_worker(worker)) break;
+        if (pthread_create(&worker->thread, NULL, run_worker, worker) != 0) break;
     }
     bool going = true;
     while (going && run_grain(&workers[0])) going = progress_poll(work.progress, error);
     next = work.count;
-    while (--started) join_worker(&workers[started]);
+    while (--started) pthread_join(workers[started].thread, NULL);
     return going;
 }

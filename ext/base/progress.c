@@ -7,6 +7,16 @@
 static const double POLL_SECONDS = 0.025, DRAW_SECONDS = 0.2, QUIET_SECONDS = 2;
 static const char FULL[] = "====================";
 
+static _Atomic ProgressMode default_mode = PROGRESS_AUTO;
+
+ProgressMode progress_default_mode(void) {
+    return default_mode;
+}
+
+void progress_set_default_mode(ProgressMode mode) {
+    default_mode = mode;
+}
+
 double clock_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -20,6 +20,10 @@ typedef struct {
     double started, polled, drawn;
 } Progress;
 
+/* The `progress` setting of the process: the mode of every job that leaves its own at auto. */
+ProgressMode progress_default_mode(void);
+void progress_set_default_mode(ProgressMode mode);
+
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);
 

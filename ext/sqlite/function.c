@@ -7,7 +7,8 @@ typedef struct {
 
 typedef struct {
     bool failed;
-    int64_t state[]; /* SQLite aligns its allocations to 8 bytes */
+    uintptr_t step_frame; /* where on the stack its last step ran */
+    int64_t state[];      /* SQLite aligns its allocations to 8 bytes */
 } Group;
 
 static const Function *function_of(sqlite3_context *context) {
@@ -31,20 +32,23 @@ static void on_scalar(sqlite3_context *context, int count, sqlite3_value **argum
     invoke(function, function->scalar, (Call){context, count, arguments, registration->state, 0});
 }
 
-static void update_group(Callback *callback, Call call) {
+static Group *update_group(Callback *callback, Call call) {
     const Function *function = function_of(call.context);
     Group *group =
         sqlite3_aggregate_context(call.context, (int)(sizeof *group + function->state_size));
     if (!group) {
         sqlite3_result_error_nomem(call.context);
-        return;
+        return NULL;
     }
     call.state = group->state;
     group->failed |= !invoke(function, callback, call);
+    return group;
 }
 
 static void on_step(sqlite3_context *context, int count, sqlite3_value **arguments) {
-    update_group(function_of(context)->step, (Call){context, count, arguments, NULL, NULL});
+    Call call = {context, count, arguments, NULL, NULL};
+    Group *group = update_group(function_of(context)->step, call);
+    if (group) group->step_frame = (uintptr_t)__builtin_frame_address(0);
 }
 
 static void on_inverse(sqlite3_context *context, int count, sqlite3_value **arguments) {
@@ -58,15 +62,32 @@ static void on_value(sqlite3_context *context) {
         invoke(function, function->result, (Call){.context = context, .state = group->state});
 }
 
-/* SQLite also finalizes the groups of a statement that it abandons; no long job must start. */
+/* How far down the stack from its last step this thread's latest group was finalized. */
+static _Thread_local uintptr_t latest_depth;
+
+/* SQLite also finalizes the groups of a statement that has failed, and no call of its API tells
+ * that from a wish for the result. But OP_AggFinal runs in the same stack frame as OP_AggStep, so
+ * it always gets here at the same depth below the step, while the clean-up in sqlite3VdbeHalt gets
+ * here by a longer way. An aggregate that is sure to succeed shows what the usual depth is. */
+static bool is_abandoned(sqlite3 *db, uintptr_t depth) {
+    latest_depth = 0;
+    int code = sqlite3_exec(db, "SELECT vec_avg(NULL, NULL)", NULL, NULL, NULL);
+    return code == SQLITE_OK && latest_depth && latest_depth != depth;
+}
+
+/* A long job does not start if nobody is waiting for its result. */
 static void on_final(sqlite3_context *context) {
     const Function *function = function_of(context);
-    if ((function->flags & DIRECT) && host_interrupted(sqlite3_context_db_handle(context)))
+    sqlite3 *db = sqlite3_context_db_handle(context);
+    Group *group = sqlite3_aggregate_context(context, 0);
+    if (!group) return;
+    latest_depth = group->step_frame - (uintptr_t)__builtin_frame_address(0);
+    bool long_job = (function->flags & DIRECT) && !group->failed;
+    if (long_job && (is_abandoned(db, latest_depth) || host_interrupted(db)))
         sqlite3_result_error_code(context, SQLITE_INTERRUPT);
     else
         on_value(context);
-    Group *group = sqlite3_aggregate_context(context, 0);
-    if (group && function->release) function->release(group->state);
+    if (function->release) function->release(group->state);
 }
 
 static void unregister(void *pointer) {

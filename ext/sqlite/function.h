@@ -33,7 +33,7 @@ typedef struct {
     bool takes_null; /* otherwise a NULL argument makes a scalar NULL, without calling it */
 
     Callback *step;
-    Callback *result;  /* not called without a row, after a failed step, or after an interrupt */
+    Callback *result;  /* not called without a row, nor for a DIRECT one whose statement failed */
     Callback *inverse; /* makes it a window function, whose `result` is called many times */
 
     size_t state_size;

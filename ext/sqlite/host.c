@@ -133,16 +133,33 @@ static int interrupt_on_row(void *db, int count, char **values, char **names) {
     return 1;
 }
 
-/* SQLite 3.40 shows an interrupt only by failing a statement. This one takes about a thousand
- * steps, so that the application's progress handler gets its turn too, and gives a row if the
- * application's vecsim_cancelled() is true. */
-bool host_interrupted(void *db) {
-    const char *probe = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100) "
-                        "SELECT 1 FROM n WHERE CASE i WHEN 100 THEN vecsim_cancelled() END";
+/* SQLite 3.40 shows an interrupt only by failing a statement, and calls the application's progress
+ * handler only from one that runs long enough. This one counts to `turns`, at about twenty steps a
+ * turn, and then gives a row if the application's vecsim_cancelled() is true. */
+static bool run_probe(sqlite3 *db, int turns) {
+    char probe[256];
+    sqlite3_snprintf(sizeof probe, probe,
+                     "WITH n(i) AS (SELECT %d UNION ALL SELECT i - 1 FROM n WHERE i > 0) "
+                     "SELECT 1 FROM n WHERE CASE i WHEN 0 THEN vecsim_cancelled() END",
+                     turns);
     int code = sqlite3_exec(db, probe, interrupt_on_row, db, NULL);
     return code == SQLITE_INTERRUPT || code == SQLITE_ABORT;
 }
 
+enum { FEWEST_TURNS = 100, MOST_DOUBLINGS = 12 };
+
+bool host_interrupted(sqlite3 *db) {
+    return run_probe(db, FEWEST_TURNS);
+}
+
+/* SQLite does not tell how many steps a progress handler waits for. So every second probe is twice
+ * as long, every fourth four times, and so on: each handler gets its turn, for little work. */
+static bool poll_host(void *db) {
+    static _Thread_local unsigned polls;
+    return run_probe(db, FEWEST_TURNS << __builtin_ctz(++polls | 1U << MOST_DOUBLINGS));
+}
+
 Progress host_progress(sqlite3 *db, const char *label, ProgressMode mode) {
-    return (Progress){.mode = mode, .label = label, .interrupted = host_interrupted, .host = db};
+    if (mode == PROGRESS_AUTO) mode = progress_default_mode();
+    return (Progress){.mode = mode, .label = label, .interrupted = poll_host, .host = db};
 }

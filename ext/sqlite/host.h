@@ -74,7 +74,8 @@ static inline size_t host_size_limit(sqlite3 *db) {
     return (size_t)sqlite3_limit(db, SQLITE_LIMIT_LENGTH, -1);
 }
 
-bool host_interrupted(void *db);
+bool host_interrupted(sqlite3 *db);
 
-/* A Progress that stops when `db` is interrupted. */
+/* A Progress that stops when `db` is interrupted. PROGRESS_AUTO follows the `progress` setting, and
+ * is for jobs that the user asked for by name. */
 Progress host_progress(sqlite3 *db, const char *label, ProgressMode mode);
