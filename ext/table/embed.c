@@ -1,24 +1,36 @@
-/* All that these functions remember is auxdata of the table's name. It ends with the statement, so
- * it cannot go stale between two, and its prepared statement never keeps a connection open. */
+/* These functions keep an open table as auxdata of its name. That ends with the statement, so it
+ * cannot go stale between two, and its prepared statement never keeps a connection open. */
 #include "table/embed.h"
 
 #include "sqlite/tokenizer.h"
 #include "sqlite/vector.h"
-#include "table/describe.h"
+#include "table/scope.h"
+#include "table/state.h"
 #include "train/sif.h"
 
 #include <string.h>
 
+/* The sums of the `count` columns of the tables that the connection has embedded with. A trigger
+ * opens its table anew for each row, and must not scan it each time. */
+typedef struct {
+    struct {
+        int64_t token; /* of the table's state, which any write replaces */
+        double total;
+    } entries[8];
+    size_t oldest;
+} CountTotals;
+
 typedef struct {
     sqlite3 *db;
-    TableDescription table;
     sqlite3_stmt *select; /* the vector and the count of a key */
+    int dim;
+    double count_total;
     Vector vector;
     Tokenizer *tokenizer;
     Embedder embedder;
     Progress progress;
 
-    /* The last call, which a constant argument repeats for every row. */
+    /* The last argument and its answer, since a constant argument comes again for every row. */
     int argument_type;
     Buffer argument, answer;
 } Reader;
@@ -26,30 +38,50 @@ typedef struct {
 /* Appends a vector to reader->answer, or nothing for NULL. */
 typedef bool Answer(Reader *reader, sqlite3_value *argument, Error *error);
 
+/* What the two functions do differently. */
+typedef struct {
+    const char *function;
+    bool (*start)(Reader *reader, Table *table, const Call *call); /* may be NULL */
+    Answer *answer;
+} Task;
+
 static void reader_close(void *pointer) {
     Reader *reader = pointer;
-    table_description_free(&reader->table);
     sqlite3_finalize(reader->select);
     vector_free(&reader->vector);
     tokenizer_close(reader->tokenizer);
     embedder_free(&reader->embedder);
     buffer_free(&reader->argument);
     buffer_free(&reader->answer);
-    free(reader);
+    deallocate(reader);
 }
 
-static Reader *reader_open(sqlite3 *db, sqlite3_value *table_name, Error *error) {
+/* The column that says how often each word occurs, or -1. */
+static int count_column(const Declaration *declaration) {
+    int column = declaration_find(declaration, "count");
+    return column == declaration->vector ? -1 : column;
+}
+
+static sqlite3_stmt *prepare_select(const Table *table, Error *error) {
+    const Declaration *declaration = &table->declaration;
+    return host_prepare(table->db, error,
+                        "SELECT t.\"%w\", %s FROM \"%w\".\"%w\" t WHERE t.\"%w\" = ?1",
+                        declaration->columns[declaration->vector].name,
+                        count_column(declaration) < 0 ? "0" : "t.count", table->schema, table->name,
+                        declaration_column(declaration, declaration->key)->name);
+}
+
+static Reader *reader_open(const Call *call, const Task *task) {
+    Error *error = call->error;
     size_t length;
-    const char *name = value_text(table_name, &length, error);
-    Reader *reader = name ? allocate(1, sizeof *reader, error) : NULL;
+    const char *name = value_text(call->arguments[0], &length, error);
+    Table *table = name ? scope_find_table(call_db(call), task->function, name, error) : NULL;
+    Reader *reader = table ? allocate(1, sizeof *reader, error) : NULL;
     if (!reader) return NULL;
-    reader->db = db;
-    const TableDescription *table = &reader->table;
-    if (table_describe(db, name, &reader->table, error))
-        reader->select =
-            host_prepare(db, error, "SELECT %s, %s FROM %s WHERE %s = ?1", table->vector,
-                         table->count ? table->count : "0", table->from, table->key);
-    if (reader->select) return reader;
+    reader->db = table->db;
+    reader->dim = table->declaration.dim;
+    reader->select = prepare_select(table, error);
+    if (reader->select && (!task->start || task->start(reader, table, call))) return reader;
     reader_close(reader);
     return NULL;
 }
@@ -61,16 +93,16 @@ static bool read_row(Reader *reader, int code, Meaning *meaning, Error *error) {
     sqlite3_value *vector = sqlite3_column_value(row, 0);
     if (value_is_null(vector)) return true;
     if (!vector_read_unchecked(&reader->vector, vector, error)) return false;
-    double count = sqlite3_column_double(row, 1), total = reader->table.count_total;
+    double count = sqlite3_column_double(row, 1), total = reader->count_total;
     *meaning = (Meaning){reader->vector.values, count > 0 && total > 0 ? MIN(count / total, 1) : 0};
-    return check_same_dim(reader->table.dim, reader->vector.dim, error);
+    return check_same_dim(reader->dim, reader->vector.dim, error);
 }
 
 static bool look_up(Reader *reader, sqlite3_value *key, Error *error) {
     Meaning meaning = {0};
     return read_row(reader, sqlite3_bind_value(reader->select, 1, key), &meaning, error) &&
            (!meaning.vector || buffer_append(&reader->answer, meaning.vector,
-                                             (size_t)reader->table.dim * sizeof(float), error));
+                                             (size_t)reader->dim * sizeof(float), error));
 }
 
 static bool fetch_word(void *source, Word word, Meaning *meaning, Error *error) {
@@ -80,21 +112,46 @@ static bool fetch_word(void *source, Word word, Meaning *meaning, Error *error) 
     return read_row(reader, code, meaning, error);
 }
 
-/* Rowids as words would make the numbers in a text into rows, unless a tokenizer says they are. */
-static bool start_embedding(Reader *reader, Error *error) {
-    const TableDescription *table = &reader->table;
-    if (!table->has_text_key && !table->tokenizer)
+static bool sum_counts(Table *table, double *total, Error *error) {
+    sqlite3_stmt *sum = sql_query(table, error, "SELECT total(t.count) FROM @rows t");
+    if (host_step(sum, error)) *total = sqlite3_column_double(sum, 0);
+    sqlite3_reset(sum);
+    return !failed(error);
+}
+
+static bool read_count_total(CountTotals *known, Table *table, double *total, Error *error) {
+    State state;
+    if (!state_read(table, &state, error)) return false;
+    for (size_t i = 0; i < COUNT_OF(known->entries); i++) {
+        *total = known->entries[i].total;
+        if (known->entries[i].token == state.token) return true;
+    }
+    if (!sum_counts(table, total, error)) return false;
+    size_t slot = known->oldest++ % COUNT_OF(known->entries);
+    known->entries[slot].token = state.token;
+    known->entries[slot].total = *total;
+    return true;
+}
+
+/* In a table whose keys are rowids, the numbers in a text would pass for words. That is refused,
+ * unless the table names a tokenizer to show that it is meant. */
+static bool start_embedding(Reader *reader, Table *table, const Call *call) {
+    const Declaration *declaration = &table->declaration;
+    Error *error = call->error;
+    if (declaration->key == ROWID && !declaration->tokenizer)
         return fail(error, ERROR_INPUT,
-                    "%.200s has no TEXT PRIMARY KEY to look words up in: name the table of words "
-                    "or, if the tokens are rowids, create it with tokenizer=unicode",
-                    table->from);
+                    "\"%.200s\" has no TEXT PRIMARY KEY to look words up in: name the table of "
+                    "words or, if the tokens are rowids, create it with tokenizer=unicode",
+                    table->name);
+    if (count_column(declaration) >= 0 &&
+        !read_count_total(call->state, table, &reader->count_total, error))
+        return false;
     reader->progress = host_progress(reader->db, "vec_embed", PROGRESS_OFF);
-    reader->embedder = (Embedder){table->dim, fetch_word, reader, .progress = &reader->progress};
-    return (reader->tokenizer = tokenizer_open(reader->db, table->tokenizer, error));
+    reader->embedder = (Embedder){reader->dim, fetch_word, reader, .progress = &reader->progress};
+    return (reader->tokenizer = tokenizer_open(reader->db, declaration->tokenizer, error));
 }
 
 static bool embed(Reader *reader, sqlite3_value *value, Error *error) {
-    if (!reader->tokenizer && !start_embedding(reader, error)) return false;
     size_t length;
     const char *text = value_bytes(value, &length, error);
     TokenSink sink;
@@ -119,31 +176,31 @@ static bool answer_once(Reader *reader, Answer *answer, sqlite3_value *value, Er
     return ok;
 }
 
-static bool call_reader(const Call *call, Answer *answer) {
-    sqlite3 *db = call_db(call);
+static bool call_reader(const Call *call, const Task *task) {
     Reader *kept = sqlite3_get_auxdata(call->context, 0);
-    Reader *reader = kept ? kept : reader_open(db, call->arguments[0], call->error);
+    Reader *reader = kept ? kept : reader_open(call, task);
     if (!reader) return false;
-    bool ok = answer_once(reader, answer, call->arguments[1], call->error);
+    bool ok = answer_once(reader, task->answer, call->arguments[1], call->error);
     if (ok && reader->answer.size)
-        result_vector(call->context, BUFFER_ITEMS(float, &reader->answer), reader->table.dim);
+        result_vector(call->context, BUFFER_ITEMS(float, &reader->answer), reader->dim);
     if (!kept) sqlite3_set_auxdata(call->context, 0, reader, reader_close);
     return ok;
 }
 
 /* vec_lookup(table, key) */
 static bool vec_lookup(const Call *call) {
-    return call_reader(call, look_up);
+    return call_reader(call, &(Task){"vec_lookup", NULL, look_up});
 }
 
 /* vec_embed(table, text) */
 static bool vec_embed(const Call *call) {
-    return call_reader(call, embed);
+    return call_reader(call, &(Task){"vec_embed", start_embedding, embed});
 }
 
-/* They follow the table, so they are not deterministic: no index may hold their results. */
+/* Their results change with the table, so they are not deterministic, and no index may hold them.
+ */
 const Function EMBED_FUNCTIONS[] = {
     {"vec_lookup", 2, 2, SQLITE_INNOCUOUS, .scalar = vec_lookup},
-    {"vec_embed", 2, 2, SQLITE_INNOCUOUS, .scalar = vec_embed},
+    {"vec_embed", 2, 2, SQLITE_INNOCUOUS, .scalar = vec_embed, .state_size = sizeof(CountTotals)},
     {0},
 };

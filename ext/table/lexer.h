@@ -1,4 +1,4 @@
-/* The tokens of one argument of CREATE VIRTUAL TABLE. */
+/* The tokens of a piece of SQL, such as one argument of CREATE VIRTUAL TABLE. */
 #pragma once
 
 #include "sqlite/host.h"

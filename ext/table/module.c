@@ -5,6 +5,7 @@
 #include "table/columns.h"
 #include "table/cursor.h"
 #include "table/plan.h"
+#include "table/registry.h"
 #include "table/snapshot.h"
 #include "table/upkeep.h"
 #include "table/vectors.h"
@@ -21,6 +22,7 @@ static int report(Table *table, const Error *error) {
 
 static int on_disconnect(sqlite3_vtab *base) {
     Table *table = (Table *)base;
+    registry_remove(table);
     cache_forget_owner(table);
     sql_forget_all(table);
     declaration_free(&table->declaration);
@@ -41,6 +43,7 @@ static bool declare(Table *table, int count, const char *const *arguments, Error
     if (!declaration_parse(&table->declaration, count - 3, arguments + 3, error) ||
         !declaration_check_name(&table->declaration, table->name, error))
         return false;
+    registry_add(table);
     char *schema = declaration_schema(&table->declaration, table->name, error);
     bool ok = schema && host_ok(table->db, sqlite3_declare_vtab(table->db, schema), error);
     sqlite3_free(schema);

@@ -6,7 +6,6 @@
 #include "search/rowset.h"
 #include "sqlite/vector.h"
 #include "table/columns.h"
-#include "table/describe.h"
 #include "table/vectors.h"
 
 #include <math.h>
@@ -65,7 +64,6 @@ static const char *advice_on_key(const Declaration *declaration, Value key) {
     if (sign && !digit) return "; if it is a sum, each sign needs a space on both sides";
     if (blank) return "; to search for a text, MATCH its vector, as from vec_embed";
     if (declaration->key == ROWID) return "; it has no TEXT PRIMARY KEY, so its keys are rowids";
-    if (declaration_find(declaration, "count") < 0) return "";
     return "; training drops rare words, and by default makes all lower-case (see vec_tokens)";
 }
 
@@ -168,7 +166,6 @@ bool query_read(Query *query, Table *table, const Plan *plan, sqlite3_value **ar
     query->by_similarity = plan->by_similarity;
     for (int i = 0; i < plan->count; i++) {
         const Term *term = &plan->terms[i];
-        if (term->role == ROLE_EXPRESSION) describe_if_asked(table, arguments[i], error);
         if (term->role != ROLE_FILTER && value_is_null(arguments[i])) {
             query->vector.size = 0; /* a comparison with NULL is never true */
             break;

@@ -15,7 +15,7 @@ typedef struct {
     bool planning_search; /* plan.c */
 } Connection;
 
-typedef struct {
+typedef struct Table {
     sqlite3_vtab base;
     sqlite3 *db;
     Connection *connection;
@@ -52,9 +52,7 @@ typedef struct {
     struct Search *parked;
     size_t demand; /* how many rows recent searches were read for */
 
-    /* describe.c */
-    int64_t count_token;
-    double count_total;
+    struct Table *next_registered; /* registry.c */
 } Table;
 
 /* Fails, saying what is damaged and what may mend it. */
