@@ -9,13 +9,18 @@
 #include <math.h>
 
 typedef enum {
-    NO_NUMBER = 0,
+    JSONB_NULL = 0,
     JSONB_INT = 3,
     JSONB_INT5 = 4, /* hexadecimal */
     JSONB_FLOAT = 5,
     JSONB_FLOAT5 = 6, /* such as .5 and 5. */
     JSONB_ARRAY = 11,
+    NO_NUMBER = 16,
 } Type;
+
+/* From this size on, floats do not even come near an array by chance. So an array with a flaw, such
+ * as a null, counts as JSON too, and is refused. */
+enum { UNMISTAKABLE_SIZE = 12 };
 
 /* ASCII text */
 
@@ -147,22 +152,41 @@ static bool open_jsonb(Span blob, Span *elements) {
     return blob.at == blob.end;
 }
 
-static bool is_jsonb_array(Span blob) {
-    Span rest;
-    if (!open_jsonb(blob, &rest)) return false;
-    for (Element element; rest.at < rest.end;)
-        if (!take_element(&rest, &element) || !is_number(element)) return false;
+typedef struct {
+    size_t numbers, flaws;
+} Census;
+
+/* The likely flaws are a null, which stands for a NaN, and the rows of a matrix. */
+static bool count_elements(Span rest, bool nested, Census *census) {
+    for (Element element; rest.at < rest.end;) {
+        if (!take_element(&rest, &element)) return false;
+        bool row = !nested && element.type == JSONB_ARRAY;
+        bool null = element.type == JSONB_NULL && element.payload.at == element.payload.end;
+        if (row ? !count_elements(element.payload, true, census) : !null && !is_number(element))
+            return false;
+        ++*(row || null ? &census->flaws : &census->numbers);
+    }
     return true;
 }
 
+static bool is_jsonb_array(Span blob) {
+    Span elements;
+    Census census = {0};
+    return open_jsonb(blob, &elements) && count_elements(elements, false, &census) &&
+           census.flaws <= (span_length(blob) < UNMISTAKABLE_SIZE ? 0 : census.numbers);
+}
+
 static bool read_jsonb(Span rest, Buffer *floats, Error *error) {
-    size_t dim = 0, room = MIN(span_length(rest) / 2, MAX_DIM);
+    size_t dim = 0, room = MIN(divide_up(span_length(rest), 2), MAX_DIM);
     if (!room)
         return fail(error, ERROR_INPUT, "empty JSONB array: a vector has at least 1 dimension");
     if (!buffer_reserve(floats, room * sizeof(float), error)) return false;
     for (Element element; rest.at < rest.end && take_element(&rest, &element); dim++) {
         if (dim == MAX_DIM)
             return fail(error, ERROR_INPUT, "a vector has at most %d dimensions", MAX_DIM);
+        if (element.type == JSONB_NULL || element.type == JSONB_ARRAY)
+            return fail(error, ERROR_INPUT, "element %zu of the JSONB is %s, not a number", dim,
+                        element.type == JSONB_NULL ? "null" : "an array");
         float value = read_number(element.payload);
         if (isinf(value))
             return fail(error, ERROR_INPUT, "element %zu of the JSONB is beyond float32", dim);
@@ -184,8 +208,22 @@ static inline Text open_text(Span blob) {
     return (Text){{skip_byte_order_mark(blob.at, blob.end), blob.end}, UTF8};
 }
 
-static bool is_text_array(Text text) {
+/* Whether the rest is printable, and ends by closing the array. */
+static bool is_plain_text(Text text) {
+    char last = '\0';
+    for (; text.rest.at < text.rest.end; advance_if(&text, true)) {
+        char c = peek(&text);
+        if (is_blank(c)) continue;
+        if (c < ' ' || c > '~') return false;
+        last = c;
+    }
+    return last == ']';
+}
+
+static bool is_text_array(Span blob) {
+    Text text = open_text(blob);
     if (!accept_mark(&text, '[')) return false;
+    if (span_length(blob) >= UNMISTAKABLE_SIZE) return is_plain_text(text);
     if (peek(&text) != ']') {
         do {
             Type type = accept_number(&text);
@@ -206,15 +244,25 @@ static bool read_text(Text text, Buffer *floats, Error *error) {
     return ok;
 }
 
-bool json_blob_is_array(const void *bytes, size_t size) {
-    Span blob = span_of(bytes, size);
-    return size > 0 && (is_jsonb_array(blob) || is_text_array(open_text(blob)));
+/* JSONB starts with an array's header. Text ends in ], a blank, or their upper byte in UTF-16.
+ * Few floats pass this test, so the rest is kept out of line. */
+static bool may_be_array(const char *bytes, size_t size) {
+    uint8_t last = (uint8_t)bytes[size - 1];
+    return (bytes[0] & 0xF) == JSONB_ARRAY || last == ']' || last <= ' ';
 }
 
-/* Text comes first, because the [ of [1,23] is also the header of a JSONB array of that size. */
+static __attribute__((noinline)) bool is_array(Span blob) {
+    return is_jsonb_array(blob) || is_text_array(blob);
+}
+
+bool json_blob_is_array(const void *bytes, size_t size) {
+    return size > 0 && may_be_array(bytes, size) && is_array(span_of(bytes, size));
+}
+
+/* The [ of the text [1,23] is also the header of a JSONB array of that size. */
 bool json_blob_read(const void *bytes, size_t size, Buffer *floats, Error *error) {
     Span blob = span_of(bytes, size), elements;
     floats->size = 0;
-    bool jsonb = open_jsonb(blob, &elements) && !is_text_array(open_text(blob));
+    bool jsonb = open_jsonb(blob, &elements) && !is_text_array(blob);
     return jsonb ? read_jsonb(elements, floats, error) : read_text(open_text(blob), floats, error);
 }

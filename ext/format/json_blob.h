@@ -3,9 +3,10 @@
 
 #include "base/memory.h"
 
-/* Whether the bytes are one well-formed array of nothing but numbers. Raw floats seldom take more
- * than a glance at their first bytes. */
+/* Whether the bytes are a JSON array, and so no raw floats: a well-formed array of numbers, or an
+ * unmistakable array with a flaw. For floats it seldom takes more than a glance at both ends. */
 bool json_blob_is_array(const void *bytes, size_t size);
 
-/* Replaces the contents of `floats` with the 1 to MAX_DIM finite elements of such an array. */
+/* Replaces the contents of `floats` with the 1 to MAX_DIM finite elements of such an array, or
+ * names its flaw. */
 bool json_blob_read(const void *bytes, size_t size, Buffer *floats, Error *error);
