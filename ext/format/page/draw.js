@@ -5,6 +5,7 @@
 const FONT = "500 12px system-ui, sans-serif";
 const LONGEST_CAPTION = 32;
 const LABEL_RISE = 11; // from a dot to the middle of its label
+const LABEL_HEIGHT = 10;
 const TILE_PIXELS = 128;
 
 /** Which cells of the screen are taken. */
@@ -161,7 +162,7 @@ class Painter {
         return false; // without the cost of measuring it
       point.caption = { text, width: context.measureText(text).width };
     }
-    if (!room.claim(x, y, point.caption.width + 2, 10, margin)) return false;
+    if (!room.claim(x, y, point.caption.width + 2, LABEL_HEIGHT, margin)) return false;
     Object.assign(context, { strokeStyle: this.paper.css, fillStyle: this.ink, lineWidth: 3 });
     const baseline = y + 4;
     context.strokeText(point.caption.text, x, baseline);
@@ -204,7 +205,7 @@ class Painter {
     image.src = point.image;
   }
 
-  /** The lit point under (x, y) on screen: a thumbnail's, or else the nearest within reach. */
+  /** The lit point under (x, y) on screen: that of a thumbnail, a dot or a label, or else one nearby. */
   pointAt(x, y) {
     const nearest = (points, reach) => {
       let best = null;
@@ -215,7 +216,11 @@ class Painter {
       return best;
     };
     const tiles = this.placed.filter((point) => point.tile);
-    return nearest(tiles, 16) ?? nearest(this.visible, 16) ?? nearest(tiles, 44);
+    const labelled = this.placed.find((point) => point.caption &&
+      Math.abs(this.view.screenX(point) - x) < point.caption.width / 2 &&
+      Math.abs(this.view.screenY(point) - LABEL_RISE - y) < LABEL_HEIGHT / 2);
+    return nearest(tiles, 16) ?? nearest(this.visible, 4) ?? labelled ??
+      nearest(this.visible, 16) ?? nearest(tiles, 44);
   }
 }
 

@@ -72,12 +72,17 @@ element("zoom-in").onclick = KEYS["+"];
 element("zoom-out").onclick = KEYS["-"];
 element("fit").onclick = KEYS["0"];
 element("tip").firstChild.onload = redraw;
-canvas.onpointermove = canvas.onpointerup = (event) =>
-  mark(event.buttons ? null : painter.pointAt(event.x, event.y));
-canvas.onpointerleave = (event) => event.pointerType === "mouse" && mark(null);
+canvas.onpointermove = (event) => mark(event.buttons ? null : painter.pointAt(event.x, event.y));
+canvas.onpointerup = (event) => mark(view.dragged ? null : painter.pointAt(event.x, event.y));
+canvas.onpointerleave = (event) => {
+  if (event.pointerType === "mouse") mark(null);
+};
 
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape") panel.clear();
+  if (event.key === "Escape" && !event.isComposing) {
+    panel.clear();
+    mark(null);
+  }
   const typing = event.target === element("search") || event.ctrlKey || event.metaKey || event.altKey;
   if (typing || !KEYS[event.key]) return;
   event.preventDefault();

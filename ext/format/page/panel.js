@@ -5,8 +5,8 @@
 const MOST_RESULTS = 50;
 const MOST_GROUPS = 500;
 
-/** Text without case or accents. */
-const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+/** Text without case or accents. Lower case alone would keep the Greek final sigma apart, and the sharp s. */
+const fold = (text) => text.normalize("NFKD").toLowerCase().toUpperCase().replace(/[\u0300-\u036f]/g, "");
 
 function listRow(group, text, note, onclick) {
   const [button, swatch, name, aside] = ["button", "i", "span", "small"].map((tag) =>
@@ -31,7 +31,9 @@ class Panel {
     const count = map.points.length;
     element("search").placeholder = `Search ${count.toLocaleString()} point${count > 1 ? "s" : ""}`;
     element("search").oninput = () => this.update();
-    element("search").onkeydown = ({ key }) => key === "Enter" && this.found[0] && onPick(this.found[0]);
+    element("search").onkeydown = (event) => {
+      if (event.key === "Enter" && !event.isComposing && this.found.length) onPick(this.found[0]);
+    };
   }
 
   showLegend() {
@@ -49,10 +51,12 @@ class Panel {
     if (groups.length > MOST_GROUPS) element("legend").append(`and ${groups.length - MOST_GROUPS} more`);
   }
 
+  /** Lights every point. Leaving the box gives the keys back to the map, and closes a phone's keyboard. */
   clear() {
     element("search").value = "";
+    element("search").blur();
     this.chosen.clear();
-    this.showLegend();
+    for (const row of element("legend").children) row.setAttribute("aria-pressed", false);
     this.update();
   }
 

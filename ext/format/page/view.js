@@ -2,9 +2,11 @@
 /* global clamp */
 /* exported View */
 
+const TAP_SLOP = 10; // how far a finger may move, in pixels, and still have tapped
+
 class View {
   constructor(canvas, points, onMove) {
-    Object.assign(this, { canvas, points, onMove, x: 0, y: 0, scale: 1, flight: 0 });
+    Object.assign(this, { canvas, points, onMove, x: 0, y: 0, scale: 1, flight: 0, dragged: false });
     this.listen();
   }
 
@@ -78,12 +80,18 @@ class View {
   listen() {
     const pressed = new Map();
     const on = (type, handler) => this.canvas.addEventListener(type, handler, { passive: false });
-    on("pointerdown", (event) => event.button === 0 && pressed.set(event.pointerId, event));
+    let start;
+    on("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      pressed.set(event.pointerId, event);
+      [start, this.dragged] = [event, pressed.size > 1];
+    });
     for (const type of ["pointerup", "pointercancel"])
       addEventListener(type, (event) => pressed.delete(event.pointerId));
     addEventListener("pointermove", (event) => {
       const last = pressed.get(event.pointerId);
       if (!last) return;
+      this.dragged ||= Math.hypot(event.x - start.x, event.y - start.y) > TAP_SLOP;
       const other = [...pressed.values()].find((finger) => finger !== last);
       const gap = (finger) => Math.hypot(finger.x - other.x, finger.y - other.y) || 1;
       this.pan((event.x - last.x) / pressed.size, (event.y - last.y) / pressed.size);
