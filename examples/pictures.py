@@ -11,9 +11,12 @@ import torch
 import album
 
 MOST_SIMILAR = """
-    SELECT DISTINCT other.similarity, min(one.name, other.name), max(one.name, other.name)
-    FROM pictures AS one JOIN pictures AS other ON other.name MATCH one.name AND other.k = 1
-    ORDER BY 1 DESC LIMIT 10"""
+    WITH pairs AS MATERIALIZED (
+      SELECT name, embedding, (SELECT name FROM pictures WHERE name MATCH one.name LIMIT 1) AS other
+      FROM pictures AS one)
+    SELECT DISTINCT vec_cosine(embedding, vec_lookup('pictures', other)),
+                    min(name, other), max(name, other)
+    FROM pairs WHERE other IS NOT NULL ORDER BY 1 DESC LIMIT 10"""
 
 MAP = """
     SELECT vec_plot(x, y, name, cluster, thumbnail)

@@ -12,8 +12,8 @@ SELECT vec_avg(vec_sub(vec_lookup('words', younger), vec_lookup('words', older))
 -- Move a word along it.
 SELECT word FROM youth, words
 WHERE embedding MATCH vec_add(vec_lookup('words', 'queen'), direction) AND word <> 'queen'
-LIMIT 1;
+LIMIT 1;  -- princess
 
 -- Or measure words against it.
 SELECT word, vec_dot(embedding, vec_normalize(direction)) AS youth
-FROM words, youth WHERE word IN ('king', 'prince') ORDER BY 2 DESC;
+FROM words, youth WHERE word IN ('king', 'prince') ORDER BY 2 DESC;  -- prince, king

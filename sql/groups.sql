@@ -13,5 +13,5 @@ WITH middles AS (
   SELECT count(*) AS size, vec_avg(embedding) AS middle FROM groups JOIN meanings USING (id) GROUP BY cluster
 )
 SELECT size, topic, body AS typical
-FROM middles JOIN meanings ON embedding MATCH middle AND k = 1 JOIN tickets USING (id)
-ORDER BY topic;
+FROM middles JOIN tickets ON id = (SELECT id FROM meanings WHERE embedding MATCH middle LIMIT 1)
+ORDER BY topic;  -- 16|account, 16|billing, 16|delivery

@@ -8,4 +8,4 @@
 SELECT topic, body, round(similarity, 2) AS similarity
 FROM meanings JOIN tickets USING (id)
 WHERE embedding MATCH vec_embed('words', 'Where is my parcel?') AND body NOT LIKE '%parcel%'
-LIMIT 3;
+LIMIT 3;  -- delivery, delivery, delivery

@@ -12,4 +12,4 @@ SELECT key, value FROM json_each(
   '{"vectors": {"red": [0.9, 0.1, 0.1], "pink": [1, 0.7, 0.7], "blue": [0.1, 0.2, 0.9]}}', '$.vectors'
 );
 
-SELECT word FROM words('red');
+SELECT word FROM words('red');  -- pink, blue

@@ -23,4 +23,4 @@ SELECT user, (
   WHERE features MATCH taste AND title NOT IN (SELECT title FROM likes WHERE user = tastes.user)
   LIMIT 1
 ) AS recommendation
-FROM tastes;
+FROM tastes;  -- 1|The Last Convoy, 2|Two Winters

@@ -5,7 +5,8 @@ set -eu
 
 corpus=${1:-}
 case $corpus in \~/*) corpus=$HOME/${corpus#??} ;; esac # zsh and dash leave CORPUS=~/... alone
-database=build/demo.db
+result=build/demo.db
+database=$result.new # the last demo's result stays until this one is whole
 
 sql() {
     "${VECSIM_SHELL:-sqlite3}" -init /dev/null -batch -bail "$@"
@@ -63,10 +64,12 @@ sql "$database" '.load ./vecsim' '.mode box' \
     '.read sql/demo/learn.sql' ".read $questions" '.read sql/demo/answer.sql' '.read sql/demo/map.sql'
 
 word=$(sql "$database" 'SELECT quote(word) FROM topics LIMIT 1')
+rm -f "$result-journal" "$result-wal" "$result-shm"
+mv "$database" "$result"
 cat << END
 
 To ask your own questions, until the next demo replaces this database:
-  sqlite3 -cmd '.load ./vecsim' $database
+  sqlite3 -cmd '.load ./vecsim' $result
   SELECT word, similarity FROM words($word) LIMIT 5;
   SELECT body FROM meanings JOIN docs USING (id) WHERE embedding MATCH vec_embed('words', $word) LIMIT 3;
 END

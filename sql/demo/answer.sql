@@ -16,8 +16,8 @@ FROM sums;
 .print
 .print "10. Search by meaning:  SELECT id FROM meanings WHERE embedding MATCH vec_embed('words', :question)"
 
-SELECT question, round(similarity, 2) AS similarity, substr(trim(body), 1, 60) AS found
-FROM questions
-JOIN meanings ON embedding MATCH vec_embed('words', question) AND k = 3
-JOIN docs USING (id)
-ORDER BY questions.rowid, distance;
+SELECT question, round(vec_cosine(vec_lookup('meanings', id), query), 2) AS similarity,
+       substr(trim(body), 1, 60) AS found
+FROM (SELECT rowid AS place, question, vec_embed('words', question) AS query FROM questions)
+CROSS JOIN docs ON id IN (SELECT id FROM meanings WHERE embedding MATCH query LIMIT 3)
+ORDER BY place, vec_cosine(vec_lookup('meanings', id), query) DESC;
