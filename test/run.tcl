@@ -67,8 +67,8 @@ proc finish {channel} {
 # A worker prints its counts and exits with 0, whatever they are. Anything else is a failure.
 proc report {job death} {
     dict with job {}
-    set tally {(?n)^tally (\d+) (\d+)\n}
-    if {![regexp $tally $output -> passed failed]} {lassign {0 1} passed failed}
+    set tally {(?n)^tally (\d+) (\d+) (\d+)\n}
+    if {![regexp $tally $output -> passed failed skipped]} {lassign {0 1 0} passed failed skipped}
     regsub $tally $output "" output
     if {$death ne ""} {
         set failed [expr {max($failed, 1)}]
@@ -76,16 +76,18 @@ proc report {job death} {
     }
     incr ::passed $passed
     incr ::failed $failed
+    incr ::skipped $skipped
     if {$failed} {puts -nonewline $output}
-    puts [format "%-4s %-40s %5d %6.1f s" [expr {$failed ? "FAIL" : "ok"}] \
-        [string map [list $::ROOT/ ""] $path] $passed [expr {([clock milliseconds] - $began) / 1e3}]]
+    puts [format "%-4s %-40s %5d %6.1f s%s" [expr {$failed ? "FAIL" : "ok"}] \
+        [string map [list $::ROOT/ ""] $path] $passed [expr {([clock milliseconds] - $began) / 1e3}] \
+        [expr {$skipped ? ", $skipped skipped" : ""}]]
 }
 
-lassign {0 0 {}} passed failed jobs
+lassign {0 0 0 {}} passed failed skipped jobs
 foreach path [expr {$argc ? $argv : [all_files]}] {
     while {[dict size $jobs] >= [setting VECSIM_JOBS 2]} {vwait jobs}
     start [file normalize $path]
 }
 while {[dict size $jobs]} {vwait jobs}
-puts "$passed passed, $failed failed"
+puts "$passed passed, $failed failed, $skipped skipped"
 exit [expr {$failed > 0}]

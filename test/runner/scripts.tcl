@@ -18,13 +18,73 @@ proc scripts::sql_of_page {page} {
     join $lines \n
 }
 
-proc scripts::run_page {path} {
-    set page [read_file $path]
-    if {[string first ```sql $page] >= 0} {
-        check $path {shell [sql_of_page $page] :memory: -cmd {.output /dev/null}}
+# The script with each query that states its result made to write its rows to the file rows-LINE,
+# and then the stated results by line. A comment after a query's semicolon states its result.
+proc scripts::record_results {script} {
+    sqlite3 parser :memory:
+    lassign {} recording statement results
+    foreach line [split $script \n] {
+        incr number
+        if {$statement eq "" && [regexp {^(\.|\s*(--|$))} $line]} {
+            append recording $line\n
+            continue
+        }
+        append statement $line\n
+        if {![parser complete $statement]} continue
+        if {
+            [regexp -nocase {^[\s;]*(SELECT|WITH|VALUES)\M} $statement] &&
+            [regexp {;\s*--\s*(.*\S)\s*$} $line -> stated]
+        } {
+            append recording ".mode list\n.headers off\n.once rows-$number\n"
+            dict set results $number $stated
+        }
+        append recording $statement
+        set statement ""
+    }
+    parser close
+    list $recording $results
+}
+
+# Whether `stated` lists these rows. docs/development.md gives the form.
+proc scripts::states_rows {stated rows} {
+    if {![llength $rows]} {return [expr {$stated eq "no rows"}]}
+    for {set last 0} {$last < [llength [split [lindex $rows 0] |]]} {incr last} {
+        set shown [join [lmap row $rows {join [lrange [split $row |] 0 $last] |}] ", "]
+        if {$shown eq $stated} {return 1}
+        if {[regexp {^(.+, )\.\.\.$} $stated -> first] && [string first $first $shown] == 0} {return 1}
+    }
+    return 0
+}
+
+proc scripts::expect_rows {number stated} {
+    set rows [lrange [split [read_file rows-$number] \n] 0 end-1]
+    if {![states_rows $stated $rows]} {
+        error "the comment after a query must state its result; put any other above it\n \
+            stated: $stated\n  actual: [join [lrange $rows 0 19] {, }]"
     }
 }
 
+# The script first runs as it is written, so that an error has its own line number.
+proc scripts::run {path script} {
+    set failed $::tally(failed)
+    check $path {shell $script :memory: -cmd {.output /dev/null}}
+    lassign [record_results $script] recording results
+    if {$::tally(failed) > $failed || ![dict size $results]} return
+    shell $recording
+    dict for {number stated} $results {
+        if {[file tail $path] eq "approximate.md" && $stated in {0.95 {this query only} {no k: exact}}} {
+            incr ::tally(skipped) ;# These three remarks stand where results belong.
+            continue
+        }
+        check $path:$number {expect_rows $number $stated}
+    }
+}
+
+proc scripts::run_page {path} {
+    set page [read_file $path]
+    if {[string first ```sql $page] >= 0} {run $path [sql_of_page $page]}
+}
+
 proc scripts::run_sql {path} {
-    check $path {shell [read_file $path] :memory: -cmd {.output /dev/null}}
+    run $path [read_file $path]
 }

@@ -108,9 +108,15 @@ proc slt::run {path} {
     slt_db nullvalue NULL
     set records [records [read_file $path]]
     if {![llength $records]} {error "$path has no records"}
+    set halted 0
     foreach {number lines} $records {
-        set lines [apply_conditions $lines]
-        if {$lines eq "halt"} break
-        if {[llength $lines]} {check $path:$number {run_record $lines}}
+        set applied [apply_conditions $lines]
+        if {[lindex $lines end] eq "halt" && [llength $applied] <= 1} {
+            if {[llength $applied]} {set halted 1}
+        } elseif {$halted || ![llength $applied]} {
+            incr ::tally(skipped)
+        } else {
+            check $path:$number {run_record $applied}
+        }
     }
 }

@@ -1,6 +1,6 @@
-# The counts of tests that passed and failed.
+# The counts of tests that passed, failed and were skipped.
 
-lassign {0 0} tally(passed) tally(failed)
+lassign {0 0 0} tally(passed) tally(failed) tally(skipped)
 
 # Counts a script as one test, which fails by raising an error.
 proc check {where script} {

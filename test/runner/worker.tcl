@@ -11,7 +11,8 @@ proc tcltest::cleanupTestsHook {} {
     variable numTests
     incr ::tally(passed) $numTests(Passed)
     incr ::tally(failed) $numTests(Failed)
-    array set numTests {Passed 0 Failed 0}
+    incr ::tally(skipped) $numTests(Skipped)
+    array set numTests {Passed 0 Failed 0 Skipped 0}
 }
 
 proc run_suite {path} {
@@ -42,4 +43,4 @@ proc run_file {path} {
 cd $scratch
 run_file $test_file
 close_all
-puts "tally $tally(passed) $tally(failed)"
+puts "tally $tally(passed) $tally(failed) $tally(skipped)"

@@ -5,7 +5,7 @@
 const assert = require("node:assert/strict");
 const { pathToFileURL } = require("node:url");
 
-const [playwright, executablePath, path, name] = process.argv.slice(2);
+const [playwright, executablePath, path, check] = process.argv.slice(2);
 const DESKTOP = { viewport: { width: 1200, height: 800 } };
 const PHONE = { viewport: { width: 390, height: 780 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 let page;
@@ -227,18 +227,18 @@ const CHECKS = {
 async function main() {
   const browser = await require(playwright).chromium.launch({ executablePath, args: ["--disable-gpu"] });
   try {
-    const reducedMotion = name === "mouse" ? "no-preference" : "reduce"; // one check of the flights is enough
-    page = await browser.newPage({ ...(name === "touch" ? PHONE : DESKTOP), reducedMotion });
+    const reducedMotion = check === "mouse" ? "no-preference" : "reduce"; // one check of the flights is enough
+    page = await browser.newPage({ ...(check === "touch" ? PHONE : DESKTOP), reducedMotion });
     page.setDefaultTimeout(120_000);
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));
     await page.goto(pathToFileURL(path).href);
-    await CHECKS[name]();
+    await CHECKS[check]();
     assert.deepEqual(errors, []);
     console.log("ok");
   } finally {
     const folder = process.env.VECSIM_SCREENSHOTS;
-    if (folder) await page?.screenshot({ path: `${folder}/${name}.png` });
+    if (folder) await page?.screenshot({ path: `${folder}/${check}.png` });
     await browser.close();
   }
 }
