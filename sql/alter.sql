@@ -1,10 +1,11 @@
 -- Adding, dropping and renaming columns. SQLite cannot alter a virtual table, so copy it to a new one.
 -- After `make`:  sqlite3 < sql/alter.sql
 --
--- The semicolons stand at the start of lines on purpose. The shell goes on after an error, and would
--- drop the table although its copy had failed. But it runs nothing until a line ends in a semicolon,
--- and stops what it has gathered at the first error, as a driver does. After an error from a driver,
--- or if a transaction is left open, roll back.
+-- The shell goes on after an error, and would drop the table although its copy had failed. But it runs
+-- nothing until a line ends in a semicolon, and gives up all that it has gathered at a statement that
+-- names a missing table. So the semicolons stand at the start of lines, and before the DROP and the
+-- RELEASE comes a SELECT from a table that exists only if all is well. A driver stops at any error.
+-- After an error from a driver, or if a transaction is left open, roll back.
 .bail on
 .load ./vecsim
 .mode box
@@ -21,12 +22,17 @@ CREATE VIRTUAL TABLE items USING vecsim(name TEXT PRIMARY KEY, note TEXT, cost R
   )
 ; INSERT INTO altered(rowid, name, price, stock, embedding) SELECT rowid, name, cost, 0, embedding FROM items
 
-; CREATE TEMP TABLE copy_check(lost CONSTRAINT "every row is copied, with its rowid" CHECK (lost = 0))
-; INSERT INTO copy_check SELECT count(*) FROM items WHERE rowid NOT IN (SELECT rowid FROM altered)
-; DROP TABLE copy_check
+-- json_extract is here to raise an error, which it does for any path but '$'.
+; CREATE TEMP TABLE whole_copy AS SELECT json_extract('{}', CASE
+    WHEN EXISTS (SELECT 1 FROM items WHERE rowid NOT IN (SELECT rowid FROM altered))
+      THEN 'not every row was copied with its rowid'
+    ELSE '$' END)
+; SELECT * FROM temp.whole_copy LIMIT 0
 ; DROP TABLE items
 ; PRAGMA legacy_alter_table = ON  -- Otherwise a view or trigger that names the table stops the renaming.
 ; ALTER TABLE altered RENAME TO items
+; DROP TABLE temp.whole_copy
+; SELECT * FROM items LIMIT 0
 ; RELEASE alteration
 ; SAVEPOINT alteration;
 

@@ -5,8 +5,8 @@
 .mode box
 .read sql/sample/words.sql
 
--- With the semicolons in front, the shell stops at the first error, as alter.sql explains. So if you
--- have tables of these names already, their rows are left alone.
+-- With the semicolons in front, the shell takes all this as one input, and gives it up if a name is in
+-- use. So tables of your own with these names are left alone.
 CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT)
 ; CREATE VIRTUAL TABLE meanings USING vecsim(id INTEGER PRIMARY KEY, embedding float[6])
 

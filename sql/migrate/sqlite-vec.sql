@@ -8,8 +8,8 @@
 -- `rowid INTEGER PRIMARY KEY`, which keeps its rowids. Say the metric too: sqlite-vec's default is L2,
 -- and vecsim's is cosine.
 --
--- Leave the semicolons at the start of lines: they make the shell stop at the first error, as
--- ../alter.sql explains. After an error from a driver, or if a transaction is left open, roll back.
+-- Leave the semicolons at the start of lines, and the SELECTs of no rows: they stop the shell after an
+-- error, as ../alter.sql explains. After an error from a driver, or if a transaction is left open, roll back.
 SAVEPOINT migration
 ; CREATE VIRTUAL TABLE moved USING vecsim(
     id INTEGER PRIMARY KEY, embedding float[3], shop INTEGER PARTITION KEY, price FLOAT, +title TEXT,
@@ -17,19 +17,20 @@ SAVEPOINT migration
   )
 ; INSERT INTO moved SELECT * FROM items
 
-; CREATE TEMP TABLE copy_check(
-    same_rows CONSTRAINT "every row is copied" CHECK (same_rows),
-    same_columns CONSTRAINT "the columns have the same names and order, with the key first" CHECK (same_columns)
-  )
-; INSERT INTO copy_check VALUES (
-    (SELECT count(*) FROM items) = (SELECT count(*) FROM moved),
-    (SELECT group_concat(name) FROM pragma_table_info('items')) IS
-    (SELECT group_concat(name) FROM pragma_table_info('moved')) COLLATE NOCASE
-  )
-; DROP TABLE copy_check
+-- json_extract is here to raise an error, which it does for any path but '$'.
+; CREATE TEMP TABLE whole_copy AS SELECT json_extract('{}', CASE
+    WHEN (SELECT count(*) FROM items) <> (SELECT count(*) FROM moved)
+      THEN 'not every row was copied'
+    WHEN (SELECT lower(group_concat(name)) FROM pragma_table_info('items')) IS NOT
+         (SELECT lower(group_concat(name)) FROM pragma_table_info('moved'))
+      THEN 'the columns must have the same names and order, with the key first'
+    ELSE '$' END)
+; SELECT * FROM temp.whole_copy LIMIT 0
 ; DROP TABLE items
 ; PRAGMA legacy_alter_table = ON  -- Otherwise a view or trigger that names the table stops the renaming.
 ; ALTER TABLE moved RENAME TO items
+; DROP TABLE temp.whole_copy
+; SELECT * FROM items LIMIT 0
 ; RELEASE migration
 ; SAVEPOINT migration;
 
