@@ -3,8 +3,8 @@
 --
 -- The shell goes on after an error, and would drop the table although its copy had failed. But it runs
 -- nothing until a line ends in a semicolon, and gives up all that it has gathered at a statement that
--- names a missing table. So the semicolons stand at the start of lines, and before the DROP and the
--- RELEASE comes a SELECT from a table that exists only if all is well. A driver stops at any error.
+-- names a missing table. So the semicolons stand at the start of lines, and before each step that
+-- cannot be undone, a statement names a table that exists only if all is well. A driver stops at any error.
 -- After an error from a driver, or if a transaction is left open, roll back.
 .bail on
 .load ./vecsim
@@ -20,9 +20,11 @@ CREATE VIRTUAL TABLE items USING vecsim(name TEXT PRIMARY KEY, note TEXT, cost R
 ; CREATE VIRTUAL TABLE altered USING vecsim(
     name TEXT PRIMARY KEY, price REAL, stock INTEGER, embedding float[2]
   )
-; INSERT INTO altered(rowid, name, price, stock, embedding) SELECT rowid, name, cost, 0, embedding FROM items
+; CREATE TEMP TABLE new_table_made(unused)
+; INSERT INTO altered(rowid, name, price, stock, embedding) SELECT rowid, name, cost, 0, embedding FROM items;
 
--- json_extract is here to raise an error, which it does for any path but '$'.
+-- This makes whole_copy only if the copy is whole: json_extract fails on any path but '$'.
+DROP TABLE temp.new_table_made
 ; CREATE TEMP TABLE whole_copy AS SELECT json_extract('{}', CASE
     WHEN EXISTS (SELECT 1 FROM items WHERE rowid NOT IN (SELECT rowid FROM altered))
       THEN 'not every row was copied with its rowid'

@@ -8,16 +8,18 @@
 -- `rowid INTEGER PRIMARY KEY`, which keeps its rowids. Say the metric too: sqlite-vec's default is L2,
 -- and vecsim's is cosine.
 --
--- Leave the semicolons at the start of lines, and the SELECTs of no rows: they stop the shell after an
+-- Leave the semicolons where they are, and the two temporary tables: they stop the shell after an
 -- error, as ../alter.sql explains. After an error from a driver, or if a transaction is left open, roll back.
 SAVEPOINT migration
 ; CREATE VIRTUAL TABLE moved USING vecsim(
     id INTEGER PRIMARY KEY, embedding float[3], shop INTEGER PARTITION KEY, price FLOAT, +title TEXT,
     metric=l2
   )
-; INSERT INTO moved SELECT * FROM items
+; CREATE TEMP TABLE new_table_made(unused)
+; INSERT INTO moved SELECT * FROM items;
 
--- json_extract is here to raise an error, which it does for any path but '$'.
+-- This makes whole_copy only if the copy is whole: json_extract fails on any path but '$'.
+DROP TABLE temp.new_table_made
 ; CREATE TEMP TABLE whole_copy AS SELECT json_extract('{}', CASE
     WHEN (SELECT count(*) FROM items) <> (SELECT count(*) FROM moved)
       THEN 'not every row was copied'
