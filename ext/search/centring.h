@@ -7,8 +7,13 @@
 /* The mean of the rows; `centre` may not be one of them. */
 bool centre_at_mean(Matrix vectors, float *centre, Error *error);
 
-/* Makes the centre zero unless it brings most rows nearer, as one huge row would spoil the rest. */
-void centre_drop_if_useless(Matrix vectors, float *centre);
+/* Makes the centre zero unless it brings most rows nearer, as one huge row would spoil the rest.
+ * Returns whether it did. */
+bool centre_drop_if_useless(Matrix vectors, float *centre);
 
-/* Replaces the centre with another, if that is only a few percent farther from the rows. */
-void centre_prefer(Matrix vectors, float *centre, const float *other);
+/* Whether another centre is only a few percent farther from the rows. */
+bool centre_is_near(Matrix vectors, const float *centre, const float *other);
+
+/* An exact mean gives any one row back to whoever has the others. This adds noise that is
+ * `strength` times a typical row's share in it, but at most a quarter of the rows' spread. */
+bool centre_blur(Matrix vectors, float *mean, double strength, Error *error);

@@ -1,6 +1,7 @@
 #include "table/batch.h"
 
 #include "search/centring.h"
+#include "search/exposure.h"
 #include "search/rowset.h"
 #include "search/space.h"
 #include "table/vectors.h"
@@ -35,16 +36,45 @@ bool batch_load(Table *table, Batch *batch, const int64_t *rowids, size_t count,
     return !failed(error);
 }
 
-/* A list is found by its centre, so that must be the mean. Loose chunks keep to the centre of the
- * one before while it serves as well, and a scan then need not aim at each anew. */
-static bool choose_centre(Table *table, Matrix vectors, int64_t id, float *centre, Error *error) {
-    float *previous = centre + vectors.dim;
+/* Erasing renews only the centre of a removed row's own chunk, so one that says much about a row
+ * must not spread. A centre that has been shared already has passed this test. */
+static bool may_share_centre(Table *table, const ChunkEntry *entry, const float *centre,
+                             const float *mean, Error *error) {
+    size_t size = (size_t)table->declaration.dim * sizeof *centre;
+    ChunkEntry earlier;
+    float *before = allocate(1, size + sizeof *before, error);
+    bool shared = before && entry->id > 1 &&
+                  directory_find(table, entry->id - 1, &earlier, error) &&
+                  chunks_centre(table, earlier.id, before, error) && !memcmp(before, centre, size);
+    deallocate(before);
+    Chunk *chunk = shared ? NULL : chunks_load(table, entry, false, error);
+    bool harmless = shared || (chunk && !exposure_if_shared(chunk, mean, error));
+    deallocate(chunk);
+    return harmless;
+}
+
+/* Loose chunks keep to the centre of the one before while it serves as well, and a scan then need
+ * not aim at each anew. There must be room for another centre and its spread after the mean. */
+static bool inherit_centre(Table *table, Matrix vectors, int64_t id, float *mean, Error *error) {
+    enum { FEWEST_SHARED = 128 };
+    float *previous = mean + vectors.dim;
     ChunkEntry entry;
-    if (!centre_at_mean(vectors, centre, error) || id < 0) return !failed(error);
-    centre_drop_if_useless(vectors, centre);
-    if (directory_find(table, id - 1, &entry, error) &&
-        chunks_centre(table, id - 1, previous, error))
-        centre_prefer(vectors, centre, previous);
+    bool inherits = directory_find(table, id - 1, &entry, error) && entry.sealed >= FEWEST_SHARED &&
+                    chunks_centre(table, entry.id, previous, error) &&
+                    centre_is_near(vectors, mean, previous) &&
+                    may_share_centre(table, &entry, previous, mean, error);
+    if (inherits) memcpy(mean, previous, (size_t)vectors.dim * sizeof *mean);
+    return inherits;
+}
+
+/* A list is found by its centre, so that must stay near the mean. */
+static bool choose_centre(Table *table, Matrix vectors, int64_t id, float *centre, Error *error) {
+    enum { LIST_BLUR = 6, LOOSE_BLUR = 24 };
+    if (vectors.count == 0 || !centre_at_mean(vectors, centre, error)) return !failed(error);
+    if (id < 0) return centre_blur(vectors, centre, LIST_BLUR, error);
+    bool dropped = centre_drop_if_useless(vectors, centre);
+    if (!inherit_centre(table, vectors, id, centre, error) && !dropped)
+        centre_blur(vectors, centre, LOOSE_BLUR, error);
     return !failed(error);
 }
 
@@ -85,5 +115,16 @@ bool chunk_list_rows(Table *table, const ChunkEntry *entry, Buffer *rowids, Erro
     Chunk *chunk = chunks_load(table, entry, false, error);
     bool ok = chunk && buffer_append(rowids, chunk->rowids, chunk->rows * sizeof(int64_t), error);
     free(chunk);
+    return ok;
+}
+
+bool chunk_seal(Table *table, const ChunkEntry *entry, Error *error) {
+    Buffer rowids = {0};
+    Batch batch = {0};
+    bool ok = chunk_list_rows(table, entry, &rowids, error) &&
+              batch_load(table, &batch, BUFFER_ITEMS(int64_t, &rowids), entry->rows, error) &&
+              batch_store(table, &batch, entry->id, NULL, error);
+    batch_free(&batch);
+    buffer_free(&rowids);
     return ok;
 }

@@ -46,3 +46,6 @@ bool moves_apply(Table *table, Buffer *moves, Error *error);
 
 /* Adds the rowids of a chunk to a buffer. */
 bool chunk_list_rows(Table *table, const ChunkEntry *entry, Buffer *rowids, Error *error);
+
+/* Codes the rows that a chunk has now around a new centre, which leaves it with no changes. */
+bool chunk_seal(Table *table, const ChunkEntry *entry, Error *error);

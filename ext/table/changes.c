@@ -19,9 +19,13 @@ static int64_t last_change(const ChunkEntry *entry) {
     return entry->id * CHANGES_PER_CHUNK + (int64_t)entry->changes - 1;
 }
 
+bool changes_overwrite(Table *table, int64_t id, const Chunk *row, Error *error) {
+    return checked_write(table, "REPLACE INTO @changes VALUES (?, NULL, ?)", id, row->rowids,
+                         record_size(row->dim), error);
+}
+
 bool changes_log_addition(Table *table, const ChunkEntry *entry, const Chunk *row, Error *error) {
-    return checked_write(table, "REPLACE INTO @changes VALUES (?, NULL, ?)", last_change(entry),
-                         row->rowids, record_size(row->dim), error);
+    return changes_overwrite(table, last_change(entry), row, error);
 }
 
 bool changes_log_removal(Table *table, const ChunkEntry *entry, int64_t rowid, Error *error) {
@@ -34,7 +38,29 @@ bool changes_clear(Table *table, int64_t id, Error *error) {
                        INTEGER(id * CHANGES_PER_CHUNK), INTEGER((id + 1) * CHANGES_PER_CHUNK));
 }
 
-/* A chunk being filled from its end, newest rows first, so a tombstone is met before its row. */
+/* Reading from the end meets each removal before the row that it removed. */
+bool changes_each(Table *table, const ChunkEntry *entry, Buffer *removed, AdditionVisitor *visit,
+                  void *context, Error *error) {
+    int dim = table->declaration.dim;
+    Chunk *record = chunk_new(dim, 1, true, error);
+    int64_t first = entry->id * CHANGES_PER_CHUNK, next = first + (int64_t)entry->changes;
+    sqlite3_stmt *log = sql_query(table, error,
+                                  "SELECT id, removed, code FROM @changes WHERE id >= ? AND id < ? "
+                                  "ORDER BY id DESC",
+                                  INTEGER(first), INTEGER(first + CHANGES_PER_CHUNK));
+    while (record && host_step(log, error) && sqlite3_column_int64(log, 0) == --next) {
+        if (sqlite3_column_type(log, 2) == SQLITE_NULL)
+            rowids_add(removed, sqlite3_column_int64(log, 1), error);
+        else if (checked_read(log, 2, record->rowids, record_size(dim), next, error))
+            visit(context, next, record, error);
+    }
+    if (next != first) fail_damaged(error, "a gap in the changes of chunk", entry->id);
+    sqlite3_reset(log);
+    deallocate(record);
+    return !failed(error);
+}
+
+/* A chunk being filled from its end, newest rows first. */
 typedef struct {
     Chunk *chunk;
     size_t unfilled;
@@ -54,23 +80,9 @@ static void replay_rows(Replay *replay, const Chunk *from) {
     }
 }
 
-static void replay_changes(Table *table, const ChunkEntry *entry, Replay *replay, Error *error) {
-    int dim = table->declaration.dim;
-    Chunk *record = chunk_new(dim, 1, true, error);
-    int64_t first = entry->id * CHANGES_PER_CHUNK, next = first + (int64_t)entry->changes;
-    sqlite3_stmt *log = sql_query(table, error,
-                                  "SELECT id, removed, code FROM @changes WHERE id >= ? AND id < ? "
-                                  "ORDER BY id DESC",
-                                  INTEGER(first), INTEGER(first + CHANGES_PER_CHUNK));
-    while (record && host_step(log, error) && sqlite3_column_int64(log, 0) == --next) {
-        if (sqlite3_column_type(log, 2) == SQLITE_NULL)
-            rowids_add(&replay->removed, sqlite3_column_int64(log, 1), error);
-        else if (checked_read(log, 2, record->rowids, record_size(dim), next, error))
-            replay_rows(replay, record);
-    }
-    if (next != first) fail_damaged(error, "a gap in the changes of chunk", entry->id);
-    sqlite3_reset(log);
-    free(record);
+static void replay_addition(void *replay, int64_t id, Chunk *row, Error *error) {
+    (void)id, (void)error;
+    replay_rows(replay, row);
 }
 
 Chunk *changes_replay(Table *table, const ChunkEntry *entry, const Chunk *sealed, Error *error) {
@@ -78,7 +90,7 @@ Chunk *changes_replay(Table *table, const ChunkEntry *entry, const Chunk *sealed
     if (!chunk) return NULL;
     memcpy(chunk->centre, sealed->centre, ((size_t)sealed->dim + 1) * sizeof(float));
     Replay replay = {chunk, .unfilled = entry->rows};
-    replay_changes(table, entry, &replay, error);
+    changes_each(table, entry, &replay.removed, replay_addition, &replay, error);
     replay_rows(&replay, sealed);
     if (replay.overfull || replay.unfilled)
         fail_damaged(error, "a wrong number of rows in chunk", entry->id);

@@ -13,5 +13,14 @@ bool changes_log_removal(Table *table, const ChunkEntry *entry, int64_t rowid, E
 
 bool changes_clear(Table *table, int64_t id, Error *error);
 
+/* Visits the added rows from the newest back. As it goes, it adds the rowids of removals to a
+ * buffer, so a visited row has since been removed if it is among them. */
+typedef void AdditionVisitor(void *context, int64_t id, Chunk *row, Error *error);
+bool changes_each(Table *table, const ChunkEntry *entry, Buffer *removed, AdditionVisitor *visit,
+                  void *context, Error *error);
+
+/* Replaces the addition with this id. */
+bool changes_overwrite(Table *table, int64_t id, const Chunk *row, Error *error);
+
 /* A new chunk: the sealed one after its changes. */
 Chunk *changes_replay(Table *table, const ChunkEntry *entry, const Chunk *sealed, Error *error);

@@ -13,6 +13,12 @@ bool chunks_define(Table *table, Defining how, Error *error) {
            changes_define(table, how, error);
 }
 
+size_t chunks_most_rows(const Table *table) {
+    enum { OVERHEAD = 32 }; /* for the checksum and the record's header */
+    size_t room = MAX(host_size_limit(table->db), OVERHEAD) - OVERHEAD;
+    return room / chunk_first_part_size(table->declaration.dim, 1);
+}
+
 /* Reading */
 
 static size_t centre_size(const Table *table) {
@@ -55,7 +61,7 @@ static bool read_part(Table *table, int64_t key, void *out, size_t size, Error *
                      out, size, key, error);
 }
 
-static Chunk *load_sealed(Table *table, const ChunkEntry *entry, bool with_fine, Error *error) {
+Chunk *chunks_load_sealed(Table *table, const ChunkEntry *entry, bool with_fine, Error *error) {
     int dim = table->declaration.dim;
     size_t rows = entry->sealed;
     Chunk *chunk = chunk_new(dim, rows, with_fine, error);
@@ -69,11 +75,11 @@ static Chunk *load_sealed(Table *table, const ChunkEntry *entry, bool with_fine,
 }
 
 Router *chunks_load_router(Table *table, size_t lists, Error *error) {
-    return load_sealed(table, &(ChunkEntry){.id = ROUTER_ID, .sealed = lists}, false, error);
+    return chunks_load_sealed(table, &(ChunkEntry){.id = ROUTER_ID, .sealed = lists}, false, error);
 }
 
 Chunk *chunks_load(Table *table, const ChunkEntry *entry, bool with_fine, Error *error) {
-    Chunk *sealed = load_sealed(table, entry, with_fine, error);
+    Chunk *sealed = chunks_load_sealed(table, entry, with_fine, error);
     if (!sealed || entry->changes == 0) return sealed;
     Chunk *changed = changes_replay(table, entry, sealed, error);
     free(sealed);
@@ -84,22 +90,34 @@ Chunk *chunks_load(Table *table, const ChunkEntry *entry, bool with_fine, Error 
 
 static const char WRITE_PART[] = "REPLACE INTO @codes VALUES (?, ?)";
 
-static bool write_first_part(Table *table, int64_t id, const Chunk *chunk, Error *error) {
+static bool write_centre(Table *table, int64_t id, const Chunk *chunk, Error *error) {
     return checked_write(table, "REPLACE INTO @centres VALUES (?, ?)", id, chunk->centre,
-                         centre_size(table), error) &&
-           checked_write(table, WRITE_PART, 2 * id, chunk->rowids,
-                         chunk_first_part_size(chunk->dim, chunk->rows), error);
+                         centre_size(table), error);
+}
+
+/* The router has no fine part. */
+static bool write_parts(Table *table, const char *sql, int64_t id, const Chunk *chunk,
+                        Error *error) {
+    return checked_write(table, sql, 2 * id, chunk->rowids,
+                         chunk_first_part_size(chunk->dim, chunk->rows), error) &&
+           (id == ROUTER_ID || checked_write(table, sql, 2 * id + 1, chunk->codes.fine,
+                                             chunk_fine_part_size(chunk->dim, chunk->rows), error));
 }
 
 bool chunks_store(Table *table, int64_t id, const Chunk *chunk, Error *error) {
     return changes_clear(table, id, error) && directory_put(table, id, chunk->rows, error) &&
-           write_first_part(table, id, chunk, error) &&
-           checked_write(table, WRITE_PART, 2 * id + 1, chunk->codes.fine,
-                         chunk_fine_part_size(chunk->dim, chunk->rows), error);
+           write_centre(table, id, chunk, error) &&
+           write_parts(table, WRITE_PART, id, chunk, error);
+}
+
+/* An UPDATE to a blob of the same size writes only the pages that differ. */
+bool chunks_store_codes(Table *table, int64_t id, const Chunk *sealed, Error *error) {
+    return write_parts(table, "UPDATE @codes SET part = ?2 WHERE id = ?1", id, sealed, error);
 }
 
 bool chunks_store_router(Table *table, const Router *router, Error *error) {
-    return write_first_part(table, ROUTER_ID, router, error);
+    return write_centre(table, ROUTER_ID, router, error) &&
+           write_parts(table, WRITE_PART, ROUTER_ID, router, error);
 }
 
 bool chunks_drop(Table *table, int64_t id, Error *error) {
@@ -135,5 +153,6 @@ bool chunks_add_row(Table *table, ChunkEntry *entry, int64_t rowid, const float 
 bool chunks_remove_row(Table *table, ChunkEntry *entry, int64_t rowid, Error *error) {
     if (entry->rows == 0 || !directory_advance(table, entry, entry->rows - 1, error))
         return fail_damaged(error, "a row is missing from chunk", entry->id);
-    return changes_log_removal(table, entry, rowid, error) && home_remove(table, rowid, error);
+    return rowids_add(&table->unerased, entry->id, error) &&
+           changes_log_removal(table, entry, rowid, error) && home_remove(table, rowid, error);
 }

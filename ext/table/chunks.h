@@ -16,6 +16,9 @@
 /* These two tables, the directory and the changes. */
 bool chunks_define(Table *table, Defining how, Error *error);
 
+/* How many rows a chunk can have under the connection's limit on the length of a value. */
+size_t chunks_most_rows(const Table *table);
+
 /* Reads dim + 1 floats: the centre and the spread. */
 bool chunks_centre(Table *table, int64_t id, float *centre, Error *error);
 
@@ -24,6 +27,11 @@ bool chunks_list_centres(Table *table, Buffer *ids, Buffer *centres, Buffer *spr
 
 /* The chunk as it is after its changes. */
 Chunk *chunks_load(Table *table, const ChunkEntry *entry, bool with_fine, Error *error);
+
+/* The rows that the chunk was stored with, among them any that have left it since. The second
+ * overwrites their codes, and leaves the chunk's centre, entry and changes as they are. */
+Chunk *chunks_load_sealed(Table *table, const ChunkEntry *entry, bool with_fine, Error *error);
+bool chunks_store_codes(Table *table, int64_t id, const Chunk *sealed, Error *error);
 
 Router *chunks_load_router(Table *table, size_t lists, Error *error);
 bool chunks_store_router(Table *table, const Router *router, Error *error);

@@ -115,22 +115,52 @@ static bool bind_change(Table *table, sqlite3_stmt *write, const RowChange *chan
     return !failed(error);
 }
 
-static bool list_clash(Table *table, const RowChange *change, int column, Buffer *replaced,
-                       Error *error) {
-    Value value;
-    int64_t rowid;
-    return value_borrow(column == ROWID ? change->rowid : change->values[column], &value, error) &&
-           columns_find(table, column, value, &rowid, error) &&
-           (!change->exists || rowid != change->old_rowid) && rowids_add(replaced, rowid, error);
+/* SQLite's rule for a declared type. */
+static bool has_real_affinity(const Column *column) {
+    const char *type = column->type;
+    return column->affinity == AFFINITY_NUMERIC && sqlite3_strlike("%INT%", type, 0) != 0 &&
+           (sqlite3_strlike("%REAL%", type, 0) == 0 || sqlite3_strlike("%FLOA%", type, 0) == 0 ||
+            sqlite3_strlike("%DOUB%", type, 0) == 0);
 }
 
-static bool list_replaced(Table *table, const RowChange *change, Buffer *replaced, Error *error) {
-    list_clash(table, change, ROWID, replaced, error);
-    for (int i = 0; i < table->declaration.count && !failed(error); i++)
-        if (table->declaration.columns[i].unique && is_written(table, change, i))
-            list_clash(table, change, i, replaced, error);
-    rowids_sort(replaced);
+/* Finds the row that has the new value of a column. A comparison converts a value as storing it
+ * does, except that only storing rounds an integer for a REAL column. */
+static bool find_holder(Table *table, const RowChange *change, int column, int64_t *rowid,
+                        Error *error) {
+    sqlite3_value *given = column == ROWID ? change->rowid : change->values[column];
+    Value value;
+    if (value_is_null(given)) return false;
+    if (column != ROWID && has_real_affinity(&table->declaration.columns[column]) &&
+        sqlite3_value_numeric_type(given) == SQLITE_INTEGER)
+        return columns_find(table, column, REAL(sqlite3_value_double(given)), rowid, error);
+    return value_borrow(given, &value, error) && columns_find(table, column, value, rowid, error);
+}
+
+/* Whether the change sets a column, or the rowid, that no two rows may share. */
+static bool sets_unique(const Table *table, const RowChange *change, int column) {
+    return column == ROWID
+               ? !keeps_rowid(change)
+               : table->declaration.columns[column].unique && is_written(table, change, column);
+}
+
+bool columns_list_clashes(Table *table, const RowChange *change, Buffer *rowids, Error *error) {
+    int64_t rowid;
+    for (int i = ROWID; i < table->declaration.count && !failed(error); i++)
+        if (sets_unique(table, change, i) && find_holder(table, change, i, &rowid, error) &&
+            (!change->exists || rowid != change->old_rowid))
+            rowids_add(rowids, rowid, error);
+    rowids_sort(rowids);
     return !failed(error);
+}
+
+/* If an authorizer hides a unique column, or keeps it from changing, clashes are misjudged. */
+static bool verify_unique(Table *table, const RowChange *change, Error *error) {
+    int64_t rowid;
+    for (int i = 0; i < table->declaration.count; i++)
+        if (sets_unique(table, change, i) && !value_is_null(change->values[i]) &&
+            !find_holder(table, change, i, &rowid, error))
+            return fail_ignored(error);
+    return true;
 }
 
 /* "UNIQUE constraint failed: words_rows.word" should name the table that the user knows. */
@@ -154,26 +184,26 @@ static void name_rowid(const Table *table, Error *error) {
 /* Whether the statement met its row. */
 static bool run_write(Table *table, sqlite3_stmt *write, Error *error) {
     int64_t one;
-    if (sqlite3_stmt_readonly(write)) return sql_integer(write, &one, error);
+    if (sqlite3_column_count(write)) return sql_integer(write, &one, error);
     if (sql_finish(write, error)) return sqlite3_changes(table->db) > 0;
     hide_shadow_name(table, error);
     if (error->kind == ERROR_HOST && error->host_code == SQLITE_MISMATCH) name_rowid(table, error);
     return false;
 }
 
-bool columns_write(Table *table, const RowChange *change, int64_t *rowid, Buffer *replaced,
-                   Error *error) {
-    if (change->replace && !list_replaced(table, change, replaced, error)) return false;
+bool columns_write(Table *table, const RowChange *change, int64_t *rowid, Error *error) {
     sqlite3_stmt *write = change->exists ? borrow_update(table, change, error)
                                          : borrow_insert(table, change->replace, error);
     bool written =
         write && bind_change(table, write, change, error) && run_write(table, write, error);
     sql_give_back(table, write);
     *rowid = keeps_rowid(change) ? change->old_rowid : sqlite3_last_insert_rowid(table->db);
-    if (!written || !change->exists || keeps_rowid(change)) return written;
-    Value given; /* it may be text or a real, which SQLite has converted */
-    return value_borrow(change->rowid, &given, error) &&
-           columns_find(table, ROWID, given, rowid, error);
+    if (!written) return false;
+    if (change->replace && table->atomic.verifying && !verify_unique(table, change, error))
+        return false;
+    /* A new rowid may be text or a real, which SQLite has converted. */
+    return !change->exists || keeps_rowid(change) ||
+           find_holder(table, change, ROWID, rowid, error) || fail_ignored(error);
 }
 
 bool columns_delete(Table *table, int64_t rowid, Error *error) {

@@ -30,9 +30,10 @@ typedef struct {
     sqlite3_value **values;
 } RowChange;
 
-/* Changes nothing if a constraint fails. The rowids of the rows that it replaced are added to
- * `replaced`. False on failure, or if the row to update is gone. */
-bool columns_write(Table *table, const RowChange *change, int64_t *rowid, Buffer *replaced,
-                   Error *error);
+/* Lists the other rows that have the change's rowid, or one of its unique values. */
+bool columns_list_clashes(Table *table, const RowChange *change, Buffer *rowids, Error *error);
+
+/* Changes nothing if a constraint fails. False on failure, or if the row to update is gone. */
+bool columns_write(Table *table, const RowChange *change, int64_t *rowid, Error *error);
 
 bool columns_delete(Table *table, int64_t rowid, Error *error);

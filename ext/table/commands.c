@@ -1,9 +1,11 @@
 #include "table/commands.h"
 
+#include "table/atomic.h"
 #include "table/check.h"
 #include "table/state.h"
 #include "table/upkeep.h"
 #include "table/vectors.h"
+#include "table/write.h"
 
 #include <string.h>
 
@@ -36,14 +38,20 @@ static bool is_command(const char *text, const char *name) {
            !text[length + strspn(text + length, " \t\r\n")];
 }
 
+static bool run_writing_command(Table *table, void *context, Error *error) {
+    const char *text = context;
+    table->format_checked = false; /* mending may give the table a new identity */
+    if (is_command(text, "rebuild"))
+        return state_mend(table, error) && write_check_format(table, error) &&
+               vectors_check_owners(table, error) && rebuild(table, error);
+    return write_check_format(table, error) &&
+           (is_command(text, "optimize") ? optimize(table, error) : set_recall(table, text, error));
+}
+
 bool command_run(Table *table, sqlite3_value *command, Error *error) {
     size_t length;
     const char *text = value_text(command, &length, error);
     if (!text) return false;
-    if (is_command(text, "optimize")) return optimize(table, error);
     if (is_command(text, "integrity-check")) return check_integrity(table, error);
-    if (is_command(text, "rebuild"))
-        return state_mend(table, error) && vectors_check_owners(table, error) &&
-               rebuild(table, error);
-    return set_recall(table, text, error);
+    return atomic_run(table, STEP_UNFORESEEN, run_writing_command, (void *)text, error);
 }

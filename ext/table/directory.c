@@ -68,6 +68,15 @@ bool directory_remove(Table *table, int64_t id, Error *error) {
     return sql_execute(table, error, "DELETE FROM @chunks WHERE id = ?", INTEGER(id));
 }
 
+/* An authorizer can keep single columns out of an UPDATE. */
+static bool verify_entry(Table *table, const ChunkEntry *entry, Error *error) {
+    ChunkEntry stored;
+    if (directory_find(table, entry->id, &stored, error) && stored.token == entry->token &&
+        stored.rows == entry->rows && stored.changes == entry->changes)
+        return true;
+    return fail_ignored(error);
+}
+
 bool directory_advance(Table *table, ChunkEntry *entry, size_t rows, Error *error) {
     int64_t old_token = entry->token;
     *entry = (ChunkEntry){entry->id, fresh_token(), entry->sealed, rows, entry->changes + 1};
@@ -76,7 +85,8 @@ bool directory_advance(Table *table, ChunkEntry *entry, size_t rows, Error *erro
                "UPDATE @chunks SET token = ?, rows = ?, changes = ? WHERE id = ? AND token = ?",
                INTEGER(entry->token), INTEGER(entry->rows), INTEGER(entry->changes),
                INTEGER(entry->id), INTEGER(old_token)) &&
-           sqlite3_changes(table->db) > 0;
+           sqlite3_changes(table->db) > 0 &&
+           (!table->atomic.verifying || verify_entry(table, entry, error));
 }
 
 bool home_find(Table *table, int64_t rowid, int64_t *id, Error *error) {

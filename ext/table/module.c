@@ -1,20 +1,22 @@
 /* A table's life: creating, connecting, renaming and dropping it, and its part in transactions. */
 #include "table/module.h"
 
+#include "table/atomic.h"
 #include "table/check.h"
 #include "table/columns.h"
+#include "table/commit.h"
 #include "table/cursor.h"
 #include "table/plan.h"
 #include "table/registry.h"
 #include "table/snapshot.h"
-#include "table/upkeep.h"
 #include "table/vectors.h"
 #include "table/write.h"
 
 #include <string.h>
 
+/* Format 1 lacks the last. */
 static const char *const SHADOWS[] = {"state",   "rows",  "vectors", "rests", "chunks",
-                                      "centres", "codes", "changes", "homes"};
+                                      "centres", "codes", "changes", "homes", "vecstate"};
 
 static int report(Table *table, const Error *error) {
     return host_fail_method(&table->base.zErrMsg, table->name, error);
@@ -27,6 +29,7 @@ static int on_disconnect(sqlite3_vtab *base) {
     sql_forget_all(table);
     declaration_free(&table->declaration);
     buffer_free(&table->centre);
+    buffer_free(&table->unerased);
     buffer_free(&table->stored);
     buffer_free(&table->widened);
     sqlite3_free(table->base.zErrMsg);
@@ -102,7 +105,7 @@ static int on_sync(sqlite3_vtab *base) {
     Error error;
     error_clear(&error);
     int64_t last_rowid = sqlite3_last_insert_rowid(table->db);
-    upkeep_at_commit(table, &error);
+    commit_prepare(table, &error);
     sqlite3_set_last_insert_rowid(table->db, last_rowid);
     return report(table, &error);
 }
@@ -118,7 +121,7 @@ static int on_rename(sqlite3_vtab *base, const char *name) {
     int code = on_sync(base);
     if (code != SQLITE_OK) return code;
     sqlite3_str *sql = sqlite3_str_new(NULL);
-    for (size_t i = 0; i < COUNT_OF(SHADOWS); i++)
+    for (size_t i = 0; i < COUNT_OF(SHADOWS) - (state.version == 1); i++)
         sqlite3_str_appendf(sql, "ALTER TABLE \"%w\".\"%w_%s\" RENAME TO \"%w_%s\";", table->schema,
                             table->name, SHADOWS[i], name, SHADOWS[i]);
     sql_run_built(table, sql, &error);
@@ -128,29 +131,34 @@ static int on_rename(sqlite3_vtab *base, const char *name) {
 static int on_begin(sqlite3_vtab *base) {
     Table *table = (Table *)base;
     table->identity = 0;
-    table->writes = 0;
-    return SQLITE_OK;
-}
-
-static int on_rollback(sqlite3_vtab *base) {
-    ((Table *)base)->connection->changes++;
+    table->writes = table->unerased.size = 0;
+    table->format_checked = table->upgraded = false;
+    atomic_note_rollback(table, -1);
     return SQLITE_OK;
 }
 
 static int on_rollback_to(sqlite3_vtab *base, int savepoint) {
-    (void)savepoint;
-    return on_rollback(base);
+    Table *table = (Table *)base;
+    table->connection->changes++;
+    table->format_checked = false;
+    atomic_note_rollback(table, savepoint);
+    return SQLITE_OK;
 }
 
-/* Without this method, SQLite would not call the one above. */
+static int on_rollback(sqlite3_vtab *base) {
+    return on_rollback_to(base, -1);
+}
+
 static int on_savepoint(sqlite3_vtab *base, int savepoint) {
-    (void)base, (void)savepoint;
+    atomic_note_savepoint((Table *)base, savepoint);
     return SQLITE_OK;
 }
 
 static int on_update(sqlite3_vtab *base, int count, sqlite3_value **arguments,
                      sqlite3_int64 *rowid) {
     Table *table = (Table *)base;
+    int code;
+    if (atomic_resume(table->connection, &code)) return code;
     Error error;
     error_clear(&error);
     int64_t last_rowid = sqlite3_last_insert_rowid(table->db), written = last_rowid;

@@ -52,7 +52,7 @@ sqlite3_stmt *sql_query_values(Table *table, Error *error, const char *sql, cons
 bool sql_finish(sqlite3_stmt *statement, Error *error) {
     while (host_step(statement, error)) continue;
     sqlite3_reset(statement);
-    return !failed(error);
+    return !failed(error) && (!sqlite3_stmt_readonly(statement) || fail_ignored(error));
 }
 
 bool sql_integer(sqlite3_stmt *statement, int64_t *integer, Error *error) {
@@ -113,6 +113,12 @@ bool sql_run_built(Table *table, sqlite3_str *sql, Error *error) {
     if (text) host_ok(table->db, sqlite3_exec(table->db, text, NULL, NULL, NULL), error);
     sqlite3_free(text);
     return !failed(error);
+}
+
+bool sql_run(Table *table, const char *fixed, Error *error) {
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sql_expand(table, sql, fixed);
+    return sql_run_built(table, sql, error);
 }
 
 bool sql_define(Table *table, Defining how, const char *name, const char *columns, Error *error) {

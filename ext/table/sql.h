@@ -17,7 +17,16 @@
 
 sqlite3_stmt *sql_query_values(Table *table, Error *error, const char *sql, const Value *values);
 
-/* Runs a statement to its end, and resets it. */
+static inline bool sql_was_forbidden(const Error *error) {
+    return error->kind == ERROR_HOST && error->host_code == SQLITE_AUTH;
+}
+
+/* Fails because an authorizer's SQLITE_IGNORE has turned a part of a write into nothing. */
+static inline bool fail_ignored(Error *error) {
+    return fail_with_code(error, SQLITE_AUTH, "the authorizer ignores a part of the write");
+}
+
+/* Runs a statement that writes to its end, and resets it. */
 bool sql_finish(sqlite3_stmt *statement, Error *error);
 
 /* Runs a query for one integer, and resets it. False if there is no row, or on failure. */
@@ -37,7 +46,8 @@ sqlite3_stmt *sql_borrow(Table *table, const char *sql, Error *error);
 sqlite3_stmt *sql_borrow_built(Table *table, sqlite3_str *sql, Error *error);
 void sql_give_back(Table *table, sqlite3_stmt *statement);
 
-/* Runs statements once, and frees their text. */
+/* These run statements once. The second frees their text. */
+bool sql_run(Table *table, const char *fixed, Error *error);
 bool sql_run_built(Table *table, sqlite3_str *sql, Error *error);
 
 typedef enum {

@@ -13,7 +13,17 @@ enum { IDLE_STATEMENTS = 24 };
 typedef struct {
     uint64_t changes;     /* writes and rollbacks so far, which an open cursor may have to heed */
     bool planning_search; /* plan.c */
+    struct WaitingWrite *waiting_write; /* atomic.c */
 } Connection;
+
+/* What atomic.c knows of a table's writes. */
+typedef struct {
+    unsigned proven;           /* the Steps that have succeeded, */
+    size_t length_limit;       /* and under what limit */
+    bool verifying;            /* the running write is not proven, so it reads back what it wrote */
+    bool torn;                 /* the transaction holds half of a write, */
+    int first_savepoint_after; /* which a rollback to an earlier savepoint than this undoes */
+} Atomic;
 
 typedef struct Table {
     sqlite3_vtab base;
@@ -40,6 +50,12 @@ typedef struct Table {
     double recall;
     size_t writes;
     bool upkeep_due;
+    bool format_checked; /* since the last rollback */
+    bool upgraded;       /* from format 1 */
+    Buffer unerased;     /* the ids of chunks that rows have left, perhaps repeated */
+
+    Atomic atomic;
+    bool in_current_format; /* state.c: as last seen */
 
     /* plan.c: whether the statement being planned searches this table, using which columns. */
     bool planning_search;

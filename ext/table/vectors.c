@@ -144,6 +144,8 @@ static bool learn_head_size(Table *table, Error *error) {
     sqlite3_stmt *pragma = host_prepare(table->db, error, "PRAGMA \"%w\".page_size", table->schema);
     sql_integer(pragma, &page, error);
     sqlite3_finalize(pragma);
+    /* Any head size is right, so an authorizer that forbids PRAGMA need not stop the write. */
+    if (sql_was_forbidden(error)) error_clear(error);
     if (!failed(error)) table->head_size = choose_head_size(table, page ? (size_t)page : 4096);
     return !failed(error);
 }

@@ -1,11 +1,13 @@
 /* INSERT, UPDATE and DELETE.
  *
- * SQLite keeps no statement journal for a one-row write, so whatever reaches the shadow tables
- * before an ordinary error would be committed. Everything is therefore checked first, and the
- * columns, which may break a constraint, are written before anything else. */
+ * A write first reads and checks all that it can, which also tells atomic.h what steps it will
+ * take. Then the columns, which may break a constraint, are written before anything else. */
 #pragma once
 
 #include "table/table.h"
 
 /* Takes the arguments of xUpdate. */
 bool write_row(Table *table, int count, sqlite3_value **arguments, int64_t *rowid, Error *error);
+
+/* Readies the table for writes, which brings one of format 1 to the current format. */
+bool write_check_format(Table *table, Error *error);

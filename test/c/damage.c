@@ -179,14 +179,14 @@ static int64_t any_row(sqlite3 *db, const char *shadow, Random *random) {
 }
 
 static void damage_column(sqlite3 *db, Damage damage, const char *column, Random *random) {
-    const char *shadow = damage.shadow, *key = strcmp(shadow, "t_state") ? "rowid" : "0";
+    const char *shadow = damage.shadow;
     for (size_t i = 0; i < COUNT_OF(VALUES); i++) {
         damage.forged = strstr(VALUES[i], "forge");
         int64_t row = any_row(db, shadow, random);
         TRY(damage,
-            "UPDATE %s SET %s = (SELECT %s FROM (SELECT %s x, %s key FROM %s WHERE rowid = %lld), "
+            "UPDATE %s SET %s = (SELECT %s FROM (SELECT %s x, rowid key FROM %s WHERE rowid = %lld), "
             "(SELECT %s neighbour FROM %s WHERE rowid = %lld)) WHERE rowid = %lld",
-            shadow, column, VALUES[i], column, key, shadow, row, column, shadow,
+            shadow, column, VALUES[i], column, shadow, row, column, shadow,
             any_row(db, shadow, random), row);
     }
     damage.altered = true;

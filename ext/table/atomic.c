@@ -1,0 +1,127 @@
+#include "table/atomic.h"
+
+#include "table/state.h"
+
+#include <limits.h>
+
+typedef struct WaitingWrite {
+    Table *table;
+    unsigned steps;
+    Write *write;
+    void *context;
+    Error *error;
+    bool started, done;
+} WaitingWrite;
+
+/* SQLite prepares a statement anew after the authorizer or the schema has changed. */
+bool atomic_begin(Table *table, Error *error) {
+    Atomic *atomic = &table->atomic;
+    sqlite3_stmt *sentinel = sql_query(table, error, "SELECT 1 FROM @state WHERE 0");
+    host_step(sentinel, error);
+    sqlite3_reset(sentinel);
+    if (failed(error)) return false;
+    size_t length_limit = host_size_limit(table->db);
+    if (sqlite3_stmt_status(sentinel, SQLITE_STMTSTATUS_REPREPARE, true) ||
+        length_limit != atomic->length_limit)
+        atomic->proven = 0;
+    atomic->length_limit = length_limit;
+    return true;
+}
+
+/* An authorizer can make a column read as NULL, and a WHERE then matches nothing, with no error.
+ * None of these values is ever NULL otherwise. */
+static const char *const FIRST_ROWS[] = {
+    "SELECT rowid FROM @rows", "SELECT id FROM @vectors", "SELECT id FROM @rests",
+    "SELECT * FROM @chunks",   "SELECT * FROM @homes",    "SELECT id FROM @centres",
+    "SELECT id FROM @codes",   "SELECT id FROM @changes", "SELECT id FROM @vecstate",
+};
+
+static bool check_visible(Table *table, const char *sql, Error *error) {
+    sqlite3_stmt *row = sql_query(table, error, sql);
+    int columns = host_step(row, error) ? sqlite3_column_count(row) : 0;
+    for (int i = 0; i < columns; i++)
+        if (sqlite3_column_type(row, i) == SQLITE_NULL)
+            fail(error, ERROR_INPUT, "a shadow table is damaged, or the authorizer hides a column");
+    sqlite3_reset(row);
+    return !failed(error);
+}
+
+static bool check_all_visible(Table *table, Error *error) {
+    State state;
+    for (size_t i = 0; i < COUNT_OF(FIRST_ROWS); i++) check_visible(table, FIRST_ROWS[i], error);
+    return state_read(table, &state, error);
+}
+
+bool atomic_prove(Table *table, unsigned steps, Error *error) {
+    if (atomic_is_proven(table, steps)) return !failed(error);
+    if (!check_all_visible(table, error)) return false;
+    table->atomic.proven |= steps & ~(unsigned)STEP_UNFORESEEN;
+    return true;
+}
+
+/* False if it failed after changing something. */
+static bool attempt(WaitingWrite *waiting) {
+    Table *table = waiting->table;
+    int64_t changes = sqlite3_total_changes64(table->db);
+    waiting->started = true;
+    table->atomic.verifying = !atomic_is_proven(table, waiting->steps);
+    waiting->done = waiting->write(table, waiting->context, waiting->error) &&
+                    atomic_prove(table, waiting->steps, waiting->error);
+    table->atomic.verifying = false;
+    return !failed(waiting->error) || sqlite3_total_changes64(table->db) == changes;
+}
+
+bool atomic_resume(Connection *connection, int *code) {
+    WaitingWrite *waiting = connection->waiting_write;
+    if (!waiting) return false;
+    connection->waiting_write = NULL;
+    *code = attempt(waiting) ? SQLITE_OK : SQLITE_ERROR;
+    return true;
+}
+
+/* An INSERT from a SELECT has a journal. This one cannot be kept, as it would keep the table. */
+static void attempt_with_journal(WaitingWrite *waiting) {
+    Table *table = waiting->table;
+    Error *error = waiting->error;
+    sqlite3_stmt *insert =
+        host_prepare(table->db, error, "INSERT INTO \"%w\".\"%w\"(rowid) SELECT NULL WHERE 1",
+                     table->schema, table->name);
+    table->connection->waiting_write = waiting;
+    host_step(insert, error);
+    table->connection->waiting_write = NULL;
+    sqlite3_finalize(insert);
+}
+
+/* An authorizer may allow a write but no INSERT into the table, and so no journal. If it also stops
+ * every SELECT or INSERT, that must show while no row has changed. */
+static void prepare_without_journal(Table *table, Error *error) {
+    if (sql_was_forbidden(error)) error_clear(error);
+    if (check_all_visible(table, error) && table->in_current_format) state_note_write(table, error);
+}
+
+/* Outside a transaction, SQLite itself undoes all of a statement that fails. */
+bool atomic_run(Table *table, unsigned steps, Write *write, void *context, Error *error) {
+    WaitingWrite waiting = {table, steps, write, context, error, false, false};
+    if (!failed(error) && !atomic_is_proven(table, steps) && !sqlite3_get_autocommit(table->db)) {
+        attempt_with_journal(&waiting);
+        if (!waiting.started) prepare_without_journal(table, error);
+    }
+    if (!waiting.started && !failed(error) && !attempt(&waiting) && !table->atomic.torn) {
+        table->atomic.torn = true;
+        table->atomic.first_savepoint_after = INT_MAX;
+    }
+    return waiting.done && !failed(error);
+}
+
+void atomic_note_savepoint(Table *table, int savepoint) {
+    table->atomic.first_savepoint_after = MIN(table->atomic.first_savepoint_after, savepoint);
+}
+
+void atomic_note_rollback(Table *table, int savepoint) {
+    if (savepoint < table->atomic.first_savepoint_after) table->atomic.torn = false;
+}
+
+bool atomic_check_whole(const Table *table, Error *error) {
+    return !table->atomic.torn ||
+           fail(error, ERROR_INPUT, "cannot commit, because a write has failed half-way");
+}
