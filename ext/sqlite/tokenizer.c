@@ -1,16 +1,12 @@
 #include "sqlite/tokenizer.h"
 
 #include "base/text.h"
-#include "text/split.h"
+#include "text/encoding.h"
 
 #include <math.h>
 #include <string.h>
 
 #define SPACES " \t\r\n"
-
-/* Marks keep Hindi and Arabic words whole, as do the two zero-width joiners. */
-static const char UNICODE_SPEC[] =
-    "unicode61 remove_diacritics 0 categories 'L* N* Co M*' tokenchars '\xE2\x80\x8C\xE2\x80\x8D'";
 
 typedef enum { UNICODE_WORDS, WHITESPACE, JSON_ARRAY, FTS5 } Kind;
 
@@ -20,8 +16,8 @@ struct Tokenizer {
     sqlite3_stmt *elements;
     fts5_tokenizer methods;
     Fts5Tokenizer *instance;
-    Buffer folded, word;
-    TokenSink sink; /* of the current run */
+    Splitter splitter;
+    EncodingEvidence rows;
 };
 
 static fts5_api *find_fts5(sqlite3 *db, Error *error) {
@@ -34,7 +30,8 @@ static fts5_api *find_fts5(sqlite3 *db, Error *error) {
     }
     sqlite3_finalize(call);
     if (!api)
-        fail(error, ERROR_INPUT, "this SQLite has no FTS5: use the whitespace or json tokenizer");
+        fail(error, ERROR_INPUT,
+             "this SQLite has no FTS5: use the unicode, whitespace or json tokenizer");
     return api;
 }
 
@@ -103,13 +100,12 @@ void tokenizer_close(Tokenizer *tokenizer) {
     if (!tokenizer) return;
     if (tokenizer->instance) tokenizer->methods.xDelete(tokenizer->instance);
     sqlite3_finalize(tokenizer->elements);
-    buffer_free(&tokenizer->folded);
-    buffer_free(&tokenizer->word);
+    splitter_free(&tokenizer->splitter);
     free(tokenizer);
 }
 
 typedef struct {
-    Tokenizer *tokenizer;
+    TokenSink sink;
     Error *error;
 } Fts5Run;
 
@@ -117,20 +113,13 @@ static int on_fts5_token(void *context, int flags, const char *token, int length
                          int end) {
     (void)start, (void)end;
     const Fts5Run *run = context;
-    Tokenizer *tokenizer = run->tokenizer;
     if (length <= 0 || (flags & FTS5_TOKEN_COLOCATED)) return SQLITE_OK;
-    bool ok =
-        tokenizer->kind == FTS5
-            ? sink_take(tokenizer->sink, token, (size_t)length, run->error)
-            : split_scripts(token, (size_t)length, &tokenizer->word, tokenizer->sink, run->error);
-    return ok ? SQLITE_OK : SQLITE_ABORT;
+    return sink_take(run->sink, token, (size_t)length, run->error) ? SQLITE_OK : SQLITE_ABORT;
 }
 
-/* The default tokenizer opens FTS5 only when it meets text that is not ASCII. */
-static bool run_fts5(void *context, const char *text, size_t length, Error *error) {
-    Tokenizer *tokenizer = context;
-    if (!tokenizer->instance && !open_fts5(tokenizer, UNICODE_SPEC, error)) return false;
-    Fts5Run run = {tokenizer, error};
+static bool run_fts5(Tokenizer *tokenizer, const char *text, size_t length, TokenSink sink,
+                     Error *error) {
+    Fts5Run run = {sink, error};
     int code = tokenizer->methods.xTokenize(tokenizer->instance, &run, FTS5_TOKENIZE_DOCUMENT, text,
                                             (int)length, on_fts5_token);
     return host_ok(tokenizer->db, code, error) && !failed(error);
@@ -159,7 +148,8 @@ static bool take_element(sqlite3_stmt *row, TokenSink sink, Error *error) {
     return token && (!length || sink_take(sink, token, length, error));
 }
 
-static bool run_json(Tokenizer *tokenizer, const char *text, size_t length, Error *error) {
+static bool run_json(Tokenizer *tokenizer, const char *text, size_t length, TokenSink sink,
+                     Error *error) {
     const char *end = text + length;
     text = skip_blanks(skip_byte_order_mark(text, end), end);
     length = (size_t)(end - text);
@@ -168,7 +158,7 @@ static bool run_json(Tokenizer *tokenizer, const char *text, size_t length, Erro
     int code =
         *text == '[' ? sqlite3_bind_text(rows, 1, text, (int)length, SQLITE_STATIC) : SQLITE_ERROR;
     if (code == SQLITE_OK) code = step_json(rows);
-    while (code == SQLITE_ROW && take_element(rows, tokenizer->sink, error)) code = step_json(rows);
+    while (code == SQLITE_ROW && take_element(rows, sink, error)) code = step_json(rows);
     if (code == SQLITE_ERROR)
         fail(error, ERROR_INPUT, "expected a JSON array of tokens, not '%.*s'",
              (int)MIN(length, 60), text);
@@ -177,24 +167,33 @@ static bool run_json(Tokenizer *tokenizer, const char *text, size_t length, Erro
     return !failed(error);
 }
 
-/* Read as UTF-8, each of its letters would be a word. */
-static bool is_utf16(const char *text, size_t length) {
-    return length > 2 && length % 2 == 0 &&
-           (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0) &&
-           memchr(text, '\0', length);
+static bool run(Tokenizer *tokenizer, const char *text, size_t length, TokenSink sink,
+                Error *error) {
+    switch (tokenizer->kind) {
+    case WHITESPACE: return split_at_spaces(text, length, sink, error);
+    case JSON_ARRAY: return run_json(tokenizer, text, length, sink, error);
+    case FTS5: return run_fts5(tokenizer, text, length, sink, error);
+    default: return split_words(&tokenizer->splitter, text, length, sink, error);
+    }
 }
 
 bool tokenizer_run(Tokenizer *tokenizer, const char *text, size_t length, TokenSink sink,
                    Error *error) {
-    if (is_utf16(text, length))
-        return fail(error, ERROR_INPUT, "the text is a file in UTF-16: save it as UTF-8");
-    tokenizer->sink = sink;
-    switch (tokenizer->kind) {
-    case WHITESPACE: return split_at_spaces(text, length, sink, error);
-    case JSON_ARRAY: return run_json(tokenizer, text, length, error);
-    case FTS5: return run_fts5(tokenizer, text, length, error);
-    default:
-        return split_ascii(text, length, &tokenizer->folded, sink, (TokenSink){run_fts5, tokenizer},
-                           error);
-    }
+    EncodingEvidence alone = {0};
+    return encoding_observe(&alone, span_of(text, length), error) &&
+           encoding_check(&alone, error) && run(tokenizer, text, length, sink, error);
+}
+
+bool tokenizer_run_row(Tokenizer *tokenizer, const char *text, size_t length, TokenSink sink,
+                       Error *error) {
+    return encoding_observe(&tokenizer->rows, span_of(text, length), error) &&
+           run(tokenizer, text, length, sink, error);
+}
+
+bool tokenizer_check_rows(const Tokenizer *tokenizer, Error *error) {
+    return encoding_check(&tokenizer->rows, error);
+}
+
+void tokenizer_set_lexicon(Tokenizer *tokenizer, Lexicon lexicon) {
+    tokenizer->splitter.lexicon = lexicon;
 }

@@ -1,165 +1,208 @@
 #include "text/split.h"
 
-#include "base/text.h"
+#include "text/unicode.h"
+#include "text/utf8.h"
 
 #include <string.h>
 
-#define SIGMA "\xCF\x83"
-#define FINAL_SIGMA "\xCF\x82"
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
-static bool is_separator(char byte) {
-    return byte == ' ' || byte == '\0' || (byte >= '\t' && byte <= '\r');
+static bool is_ascii_separator(uint32_t code) {
+    return code == ' ' || code == '\0' || (code >= '\t' && code <= '\r');
+}
+
+static bool is_separator(uint32_t code) {
+    return code < 0x80 ? is_ascii_separator(code) : code == STRAY_BYTE || unicode_is_space(code);
+}
+
+/* Gives what stands between the characters that `parts` accepts. */
+static inline bool split_at(bool (*parts)(uint32_t), Span text, TokenSink sink, Error *error) {
+    for (const char *start = text.at;; start = text.at) {
+        const char *end = start;
+        while (text.at < text.end && !parts(utf8_next(&text))) end = text.at;
+        if (end > start && !sink_take(sink, start, (size_t)(end - start), error)) return false;
+        if (text.at == text.end) return true;
+    }
 }
 
 bool split_at_spaces(const char *text, size_t length, TokenSink sink, Error *error) {
-    size_t start = (size_t)(skip_byte_order_mark(text, text + length) - text);
-    for (size_t at = start; at <= length; at++) {
-        if (at < length && !is_separator(text[at])) continue;
-        if (at > start && !sink_take(sink, text + start, at - start, error)) return false;
-        start = at + 1;
-    }
-    return true;
+    const char *end = text + length;
+    return split_at(is_separator, (Span){skip_byte_order_mark(text, end), end}, sink, error);
 }
 
-/* ASCII is cut eight bytes at a time within a 64-bit word, and 64 at a time by masks with a bit for
- * each byte, because a loop over bytes mispredicts a branch at the end of every word. */
+typedef struct {
+    Lexicon lexicon;
+    TokenSink sink;
+    bool any_known;
+} Lookup;
+
+static bool is_inner_punctuation(uint32_t code) {
+    return code == '\'' || code == '_' || code == '.' || code == ',';
+}
+
+static bool take_if_known(void *context, const char *token, size_t length, Error *error) {
+    Lookup *lookup = context;
+    if (!lookup->lexicon.has(lookup->lexicon.context, token, length, error)) return !failed(error);
+    lookup->any_known = true;
+    return sink_take(lookup->sink, token, length, error);
+}
+
+static bool take_whole_or_parts(void *context, const char *token, size_t length, Error *error) {
+    Lookup *lookup = context, whole = {lookup->lexicon, lookup->sink, false};
+    if (!take_if_known(&whole, token, length, error)) return false;
+    lookup->any_known |= whole.any_known;
+    return whole.any_known || split_at(is_inner_punctuation, span_of(token, length),
+                                       (TokenSink){take_if_known, lookup}, error);
+}
+
+static bool split_piece(Splitter *splitter, Span piece, TokenSink sink, Error *error) {
+    if (!splitter->lexicon.has) return segment(&splitter->segmenter, piece, sink, error);
+    Lookup lookup = {splitter->lexicon, sink, false};
+    return segment(&splitter->segmenter, piece, (TokenSink){take_whole_or_parts, &lookup}, error) &&
+           (lookup.any_known ||
+            split_at(is_separator, piece, (TokenSink){take_if_known, &lookup}, error));
+}
+
+/* Text is first cut into pieces, at the ASCII characters that can be no part of a token. A plain
+ * piece is a token as it stands, and only the others need segment(). The cuts
+ * come from masks with a bit for each of 64 bytes, because a loop over bytes mispredicts a branch
+ * at the end of every word. */
 
 enum { BLOCK = 64, SLICE = 1 << 16 };
 
-static const uint64_t ONES = 0x0101010101010101U, TOPS = 0x8080808080808080U;
+typedef uint8_t Bytes __attribute__((vector_size(16)));
 
-/* Sets the top bit of each byte whose low seven bits are from `first` to `last`. */
-static uint64_t bytes_within(uint64_t bytes, unsigned first, unsigned last) {
-    uint64_t low = bytes & ~TOPS;
-    return (low + (0x80 - first) * ONES) & ~(low + (0x7F - last) * ONES) & TOPS;
+typedef struct {
+    uint64_t plain;   /* ASCII letters and digits, and the punctuation that joins them */
+    uint64_t special; /* the other bytes of pieces */
+} BlockMasks;
+
+static Bytes load_bytes(const char *at) {
+    Bytes bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
 }
 
-/* Lowers the case of a block in place, and returns the mask of the bytes that belong to pieces. */
-static uint64_t fold_block(char *block, uint64_t *all_bytes) {
-    uint64_t mask = 0;
-    for (int at = 0; at < BLOCK; at += 8) {
-        uint64_t bytes;
-        memcpy(&bytes, block + at, sizeof bytes);
-        bytes |= (bytes_within(bytes, 'A', 'Z') & ~bytes) >> 2;
-        memcpy(block + at, &bytes, sizeof bytes);
-        uint64_t tops = bytes_within(bytes, 'a', 'z') | bytes_within(bytes, '0', '9');
-        mask |= (((tops | bytes) & TOPS) * 0x0002040810204081U) >> 56 << at;
-        *all_bytes |= bytes;
+static Bytes within(Bytes bytes, uint8_t first, uint8_t last) {
+    return (Bytes)(bytes - first <= (uint8_t)(last - first));
+}
+
+static Bytes is_alphanumeric(Bytes bytes) {
+    return within(bytes | 0x20, 'a', 'z') | within(bytes, '0', '9');
+}
+
+/* The punctuation that can join two parts of a word, or start a keycap. */
+static Bytes may_be_in_token(Bytes bytes) {
+    return (Bytes)((bytes == '\'') | (bytes == '_') | (bytes == '.') | (bytes == ',') |
+                   (bytes == '#') | (bytes == '*'));
+}
+
+/* Gathers the top bit of each byte. */
+static uint64_t mask_of(Bytes flags) {
+#ifdef __SSE2__
+    return (uint64_t)_mm_movemask_epi8((__m128i)flags);
+#else
+    uint64_t halves[2];
+    memcpy(halves, &flags, sizeof halves);
+    for (int i = 0; i < 2; i++)
+        halves[i] = (halves[i] & 0x8080808080808080U) * 0x0002040810204081U >> 56;
+    return halves[0] | halves[1] << 8;
+#endif
+}
+
+typedef enum { CUT, JOIN, UNDECIDED } Verdict;
+
+/* What segment() does with the punctuation before a word, in the cases that ASCII alone decides. */
+static Verdict judge_punctuation(char before, char mark, char after) {
+    if ((before | after) & 0x80) return UNDECIDED;
+    bool in_number = is_digit(before) && is_digit(after);
+    switch (mark) {
+    case '_': return is_letter(before) || is_digit(before) ? JOIN : CUT;
+    case '\'': return is_letter(before) && is_letter(after) ? JOIN : CUT;
+    case '.': return in_number ? JOIN : CUT;
+    case ',': return in_number ? UNDECIDED : CUT;
+    default: return CUT;
     }
-    return mask;
 }
 
-static bool is_ascii(const char *text, size_t length) {
-    for (size_t i = 0; i < length; i++)
-        if (text[i] & 0x80) return false;
-    return true;
+/* Lowers the case of a block's ASCII in place. It also reads the bytes on each side. */
+static BlockMasks scan_block(char *block, bool joins_are_plain) {
+    BlockMasks masks = {0};
+    uint64_t punctuation = 0;
+    for (size_t at = 0; at < BLOCK; at += sizeof(Bytes)) {
+        Bytes bytes = load_bytes(block + at);
+        masks.plain |= mask_of(is_alphanumeric(bytes)) << at;
+        masks.special |= mask_of(bytes) << at;
+        punctuation |= mask_of(may_be_in_token(bytes)) << at;
+        bytes |= within(bytes, 'A', 'Z') & 0x20;
+        memcpy(block + at, &bytes, sizeof bytes);
+    }
+    Bytes next = load_bytes(block + BLOCK);
+    uint64_t words = masks.plain | masks.special,
+             next_words = mask_of(is_alphanumeric(next) | next);
+    punctuation &= words >> 1 | next_words << (BLOCK - 1);
+    for (; punctuation; punctuation &= punctuation - 1) {
+        int at = __builtin_ctzll(punctuation);
+        Verdict verdict = judge_punctuation(block[at - 1], block[at], block[at + 1]);
+        if (verdict == JOIN && joins_are_plain)
+            masks.plain |= (uint64_t)1 << at;
+        else if (verdict != CUT)
+            masks.special |= (uint64_t)1 << at;
+    }
+    return masks;
 }
 
-/* `text` fills whole blocks, and ends with a separator. */
-static bool split_blocks(char *text, size_t size, TokenSink words, TokenSink others, Error *error) {
-    uint64_t carry = 0, all_bytes = 0;
+/* The text fills whole blocks, ends with a separator, and is padded with more on each side. */
+static bool split_slice(Splitter *splitter, char *text, size_t size, TokenSink sink, Error *error) {
+    uint64_t carry = 0, special_seen = 0;
     size_t start = 0;
     for (size_t block = 0; block < size; block += BLOCK) {
-        uint64_t inside = fold_block(text + block, &all_bytes), before = inside << 1 | carry;
+        BlockMasks masks = scan_block(text + block, !splitter->lexicon.has);
+        uint64_t inside = masks.plain | masks.special, before = inside << 1 | carry;
         uint64_t starts = inside & ~before, ends = before & ~inside;
-        for (; ends; ends &= ends - 1, carry = 0) {
+        for (; ends; ends &= ends - 1, carry = special_seen = 0) {
             if (!carry) {
                 start = block + (size_t)__builtin_ctzll(starts);
                 starts &= starts - 1;
             }
             size_t length = block + (size_t)__builtin_ctzll(ends) - start;
-            bool plain = !(all_bytes & TOPS) || is_ascii(text + start, length);
-            if (!sink_take(plain ? words : others, text + start, length, error)) return false;
+            uint64_t passed = ends ^ (ends - 1);
+            if (special_seen | (masks.special & passed)) {
+                masks.special &= ~passed;
+                if (!split_piece(splitter, span_of(text + start, length), sink, error))
+                    return false;
+            } else if (!sink_take(sink, text + start, length, error)) {
+                return false;
+            }
         }
         if (starts) start = block + (size_t)__builtin_ctzll(starts);
         carry = inside >> (BLOCK - 1);
+        special_seen |= masks.special;
     }
     return true;
 }
 
-bool split_ascii(const char *text, size_t length, Buffer *scratch, TokenSink words,
-                 TokenSink others, Error *error) {
+bool split_words(Splitter *splitter, const char *text, size_t length, TokenSink sink,
+                 Error *error) {
     while (length) {
         size_t taken = MIN(length, SLICE);
-        while (taken < length && !is_separator(text[taken])) taken++;
+        while (taken < length && !is_ascii_separator((uint8_t)text[taken])) taken++;
         size_t size = round_up(taken + 1, BLOCK);
-        if (!buffer_reserve(scratch, size, error)) return false;
-        char *copy = (char *)scratch->bytes;
-        memset(copy + size - BLOCK, 0, BLOCK);
+        if (!buffer_reserve(&splitter->slice, size + 2 * sizeof(Bytes), error)) return false;
+        char *copy = (char *)splitter->slice.bytes + sizeof(Bytes);
+        copy[-1] = '\0';
+        memset(copy + size - BLOCK, 0, BLOCK + sizeof(Bytes));
         memcpy(copy, text, taken);
-        if (!split_blocks(copy, size, words, others, error)) return false;
+        if (!split_slice(splitter, copy, size, sink, error)) return false;
         text += taken;
         length -= taken;
     }
     return true;
 }
 
-typedef enum { SPACED, UNSPACED, JOINER, DROPPED } Script;
-
-static const struct {
-    uint32_t first, last;
-    Script script;
-} SCRIPTS[] = {
-    {0x200C, 0x200D, JOINER},       /* part of Persian and Indic words, and of emoji */
-    {0x20A0, 0x20FF, DROPPED},      /* currency signs and keycaps */
-    {0x3005, 0x3007, UNSPACED},     /* Han iteration marks and zero */
-    {0x3040, 0x30FF, UNSPACED},     /* kana */
-    {0x31F0, 0x9FFF, UNSPACED},     /* more kana, then Han */
-    {0xF900, 0xFAFF, UNSPACED},     /* Han compatibility forms */
-    {0xFE00, 0xFE0F, DROPPED},      /* variation selectors */
-    {0xFF66, 0xFF9F, UNSPACED},     /* half-width kana */
-    {0x1F000, 0x1FFFF, DROPPED},    /* emoji */
-    {0x20000, 0x3FFFF, UNSPACED},   /* rare Han */
-    {0x40000, UINT32_MAX, DROPPED}, /* no letters here: what broken UTF-8 decodes to */
-};
-
-static size_t character_size(const char *character) {
-    uint8_t lead = (uint8_t)*character;
-    return lead < 0xC0 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-}
-
-static Script script_of(const char *character) {
-    size_t size = character_size(character);
-    if (size < 3) return SPACED;
-    uint32_t code = (uint8_t)*character & (0x7FU >> size);
-    for (size_t i = 1; i < size; i++) code = code << 6 | ((uint8_t)character[i] & 0x3FU);
-    if (code >= 0xD800 && code <= 0xDFFF) return DROPPED;
-    for (size_t i = 0; i < COUNT_OF(SCRIPTS) && code >= SCRIPTS[i].first; i++)
-        if (code <= SCRIPTS[i].last) return SCRIPTS[i].script;
-    return SPACED;
-}
-
-static bool take_pairs(const char *run, const char *end, TokenSink sink, Error *error) {
-    do {
-        const char *second = run + character_size(run);
-        const char *after = second < end ? second + character_size(second) : end;
-        if (!sink_take(sink, run, (size_t)(after - run), error)) return false;
-        run = second;
-    } while (run < end && run + character_size(run) < end);
-    return true;
-}
-
-static bool take_word(const char *word, size_t length, Buffer *scratch, TokenSink sink,
-                      Error *error) {
-    if (length <= 2 || memcmp(word + length - 2, SIGMA, 2) != 0)
-        return sink_take(sink, word, length, error);
-    scratch->size = 0;
-    return buffer_append(scratch, word, length - 2, error) &&
-           buffer_append(scratch, FINAL_SIGMA, 2, error) &&
-           sink_take(sink, (const char *)scratch->bytes, length, error);
-}
-
-bool split_scripts(const char *word, size_t length, Buffer *scratch, TokenSink sink, Error *error) {
-    for (const char *at = word, *end = word + length; at < end;) {
-        const char *run = at;
-        Script script = script_of(run);
-        for (; at < end; at += character_size(at)) {
-            Script next = script_of(at);
-            if (next != script && (script != SPACED || next != JOINER)) break;
-        }
-        if (script == UNSPACED && !take_pairs(run, at, sink, error)) return false;
-        if (script == SPACED && !take_word(run, (size_t)(at - run), scratch, sink, error))
-            return false;
-    }
-    return true;
+void splitter_free(Splitter *splitter) {
+    buffer_free(&splitter->slice);
+    segmenter_free(&splitter->segmenter);
 }

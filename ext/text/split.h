@@ -1,18 +1,28 @@
-/* The parts of tokenizing that need no Unicode tables. */
+/* The tokenizers `whitespace` and `unicode`. No stray byte gets into their tokens. */
 #pragma once
 
-#include "base/memory.h"
-#include "text/token.h"
+#include "text/segment.h"
 
-/* Gives what stands between white space or NULs, as written. */
+/* Gives what stands between white space, NULs or stray bytes, as written. */
 bool split_at_spaces(const char *text, size_t length, TokenSink sink, Error *error);
 
-/* Cuts at every ASCII character that is no letter or digit, and lowers the case of ASCII letters.
- * A piece that is all ASCII is a word; any other goes to `others`, for a closer look. */
-bool split_ascii(const char *text, size_t length, Buffer *scratch, TokenSink words,
-                 TokenSink others, Error *error);
+/* The words that a sink has a use for. After an error, `has` is false. */
+typedef struct {
+    bool (*has)(void *context, const char *token, size_t length, Error *error);
+    void *context;
+} Lexicon;
 
-/* Finishes a word from FTS5's unicode61. Han and kana, which are written without spaces, become
- * overlapping pairs; emoji, which it takes for letters if they are newer than its tables, are
- * dropped; and a Greek word gets back the final sigma that case folding took. */
-bool split_scripts(const char *word, size_t length, Buffer *scratch, TokenSink sink, Error *error);
+/* A zeroed one is ready. */
+typedef struct {
+    Lexicon lexicon; /* optional */
+    Buffer slice;
+    Segmenter segmenter;
+} Splitter;
+
+/* Gives the tokens that segment() would, and is much quicker on ASCII.
+ *
+ * A lexicon may come from another tokenizer, as imported vectors do. So a token that it lacks is
+ * cut at its punctuation, and a word is tried as written if none of its tokens is known. */
+bool split_words(Splitter *splitter, const char *text, size_t length, TokenSink sink, Error *error);
+
+void splitter_free(Splitter *splitter);

@@ -1,0 +1,16 @@
+/* Finds the tokens in any text: words, numbers, emoji, and n-grams where words have no spaces
+ * between them. docs/tokens.md gives the rules, which are close to those of Unicode's annex 29. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "text/token.h"
+
+/* Memory to reuse. A zeroed one is ready. */
+typedef struct {
+    Buffer characters, token;
+} Segmenter;
+
+bool segment(Segmenter *segmenter, Span text, TokenSink sink, Error *error);
+
+void segmenter_free(Segmenter *segmenter);
