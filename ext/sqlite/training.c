@@ -58,8 +58,8 @@ static bool add_row(const Call *call) {
     size_t length;
     const char *text = value_bytes(call->arguments[0], &length, call->error);
     return text &&
-           tokenizer_run(trainee->options.tokenizer, text, length, tally_sink(&trainee->tally),
-                         call->error) &&
+           tokenizer_run_row(trainee->options.tokenizer, text, length, tally_sink(&trainee->tally),
+                             call->error) &&
            tally_end_row(&trainee->tally, call->error);
 }
 
@@ -85,7 +85,9 @@ static bool return_model(const Call *call) {
     Trainee *trainee = call->state;
     sqlite3 *db = call_db(call);
     if (!trainee->has_text) return true;
-    if (!tally_close(&trainee->tally, call->error)) return false;
+    if (!tokenizer_check_rows(trainee->options.tokenizer, call->error) ||
+        !tally_close(&trainee->tally, call->error))
+        return false;
     settings_fit(&trainee->options.settings, trainee->tally.tokens, trainee->earlier.tokens);
     sqlite3_stmt *options = train_options_describe(&trainee->options, db, call->error);
     if (!options) return false;

@@ -148,7 +148,10 @@ static bool start_embedding(Reader *reader, Table *table, const Call *call) {
         return false;
     reader->progress = host_progress(reader->db, "vec_embed", PROGRESS_OFF);
     reader->embedder = (Embedder){reader->dim, fetch_word, reader, .progress = &reader->progress};
-    return (reader->tokenizer = tokenizer_open(reader->db, declaration->tokenizer, error));
+    if (!(reader->tokenizer = tokenizer_open(reader->db, declaration->tokenizer, error)))
+        return false;
+    tokenizer_set_lexicon(reader->tokenizer, (Lexicon){embedder_knows, &reader->embedder});
+    return true;
 }
 
 static bool embed(Reader *reader, sqlite3_value *value, Error *error) {

@@ -80,7 +80,7 @@ static bool is_east_asian_utf16(Span text) {
 }
 
 static bool fail_utf16(Error *error) {
-    return fail(error, ERROR_INPUT, "the text is in UTF-16: save it as UTF-8");
+    return fail(error, ERROR_INPUT, "the text is a file in UTF-16: save it as UTF-8");
 }
 
 /* Older encodings are known by their bytes beyond ASCII, few of which make UTF-8 by chance. */

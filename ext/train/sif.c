@@ -33,12 +33,21 @@ static uint32_t learn_word(Embedder *embedder, Word word, Error *error) {
     return words_size(&embedder->seen.words) - 1;
 }
 
+/* Where the word's row of `known` ends. It is 0 for an unknown word, and after an error. */
+static uint64_t row_end(Embedder *embedder, Word word, Error *error) {
+    uint32_t id = dictionary_find(&embedder->seen, word);
+    if (id == NO_WORD && (id = learn_word(embedder, word, error)) == NO_WORD) return 0;
+    return words_entries(&embedder->seen.words)[id].count;
+}
+
+bool embedder_knows(void *embedder, const char *token, size_t length, Error *error) {
+    return row_end(embedder, (Word){token, length}, error) != 0;
+}
+
 static bool add_word(void *context, const char *token, size_t length, Error *error) {
     Embedder *embedder = context;
-    Word word = {token, length};
-    uint32_t id = dictionary_find(&embedder->seen, word);
-    if (id == NO_WORD && (id = learn_word(embedder, word, error)) == NO_WORD) return false;
-    uint64_t end = words_entries(&embedder->seen.words)[id].count;
+    uint64_t end = row_end(embedder, (Word){token, length}, error);
+    if (failed(error)) return false;
     if (end) {
         const float *row = BUFFER_ITEMS(float, &embedder->known) + end - embedder->dim - 1;
         double weight = row[embedder->dim];

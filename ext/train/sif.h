@@ -24,6 +24,9 @@ typedef struct {
     size_t tokens;
 } Embedder;
 
+/* Whether a word has a vector, for a Lexicon. */
+bool embedder_knows(void *embedder, const char *token, size_t length, Error *error);
+
 /* Starts a text, whose tokens then go to the sink. */
 bool embedder_start(Embedder *embedder, TokenSink *sink, Error *error);
 
