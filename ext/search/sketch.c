@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+/* Rows are counted this many at a time, which the compiler vectorises, and most counts are zero. */
 enum { STRETCH = 64 };
 
 uint32_t sketch_mark_number(double number) {

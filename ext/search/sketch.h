@@ -1,7 +1,9 @@
-/* A column's values, cut to 32 bits each and held in memory. It narrows a comparison down to a few
- * more rows than pass it, in a hundredth of the time that SQLite needs to scan the column.
+/* A sketch holds a 32-bit summary, called a mark, of each value of a column. Comparing marks finds
+ * the rows that may pass a comparison, in a hundredth of the time that a scan of the column takes.
  *
- * Marks sort as SQLite's values do: NULL, then numbers, then text and blobs, which are hashed. */
+ * A number's mark is its float32, in a form that sorts as an integer. NULL comes before all
+ * numbers. Text and blobs come after them, and are hashed, so their marks serve only for equality.
+ */
 #pragma once
 
 #include "base/memory.h"

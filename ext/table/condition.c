@@ -2,180 +2,152 @@
 
 #include "search/rowset.h"
 #include "table/columns.h"
-#include "table/joinindex.h"
 
 #include <string.h>
-
-static bool read_values(Parameter *parameter, sqlite3_value *argument, Error *error) {
-    if (!parameter->term.list) return values_copy(&parameter->values, argument, error);
-    sqlite3_value *item;
-    int code = sqlite3_vtab_in_first(argument, &item);
-    for (; code == SQLITE_OK && item; code = sqlite3_vtab_in_next(argument, &item))
-        if (!values_copy(&parameter->values, item, error)) return false;
-    return host_ok(NULL, code, error);
-}
-
-static bool is_number(Value value) {
-    return value.type == SQLITE_INTEGER || value.type == SQLITE_FLOAT;
-}
-
-static bool has_number(const ValueList *values) {
-    for (size_t i = 0; i < values_count(values); i++)
-        if (is_number(values_get(values, i))) return true;
-    return false;
-}
 
 typedef struct {
     Condition *condition;
     Table *table;
-    bool has_k;
-    sqlite3_str *sql;
-    JoinKey join;
-    bool join_is_indexed;
+    const Plan *plan;
+    sqlite3_str *sql, *certain;
+    Error *error;
 } Builder;
 
-/* The value of any other expression cannot be told from one that a join gives. */
-static bool is_constant(const Term *term, sqlite3_value *argument) {
-    return term->literal || sqlite3_value_frombind(argument);
+/* Its parameter's number is the new count. */
+static Comparison *add_comparison(Builder *builder, const Term *term) {
+    Comparison *comparison = &builder->condition->comparisons[builder->condition->count++];
+    *comparison = (Comparison){
+        *term, .column = declaration_column(&builder->table->declaration, term->column)};
+    return comparison;
 }
 
-/* In a collation other than its own or BINARY, a column is no key. */
-static bool is_pick(const Table *table, const Plan *plan, const Term *term,
-                    sqlite3_value *argument) {
-    return plan->has_k && term->role == ROLE_FILTER && term->op == SQLITE_INDEX_CONSTRAINT_EQ &&
-           !term->list && declaration_column(&table->declaration, term->column)->unique &&
-           (term->indexed || is_binary(term->collation)) && !is_constant(term, argument);
+static void begin_clause(sqlite3_str *sql) {
+    sqlite3_str_appendall(sql, sqlite3_str_length(sql) ? " AND (" : "(");
 }
 
-/* How a number compares with stored text depends on the affinity of the expression that gave the
- * number, which a virtual table is not told. Every reading is then allowed, for SQLite to choose.
- * The plain one must do where `k` counts rows, and for `text = 7`, which has to use the index. */
-static bool is_ambiguous(const Builder *builder, const Column *column, const Term *term,
-                         sqlite3_value *argument, const ValueList *values) {
-    if (builder->has_k || column->affinity == AFFINITY_NUMERIC || !has_number(values)) return false;
-    return !(column->affinity == AFFINITY_TEXT && term->indexed && term_is_equality(term) &&
-             is_constant(term, argument) && sqlite3_value_type(argument) == SQLITE_INTEGER);
+/* Lists the rows in some ranges of the column's index that spell the comparison's number, but
+ * not as SQLite itself would. */
+static void list_spellings(Table *table, const Comparison *comparison, const TextRange *ranges,
+                           int count, ValueList *rowids, Error *error) {
+    const char *name = comparison->column->name;
+    sqlite3_str *sql = columns_select(table, 0);
+    sqlite3_str_appendf(sql, " WHERE t.\"%w\" >= ?2 AND t.\"%w\" < ?3", name, name);
+    sqlite3_str_appendf(sql, " AND t.\"%w\" <> ?1 AND t.\"%w\" = CAST(?1 AS NUMERIC)", name, name);
+    sqlite3_stmt *rows = sql_borrow_built(table, sql, error);
+    if (rows) value_bind(rows, 1, values_get(&comparison->values, 0), error);
+    for (const TextRange *range = ranges; range < ranges + count && !failed(error); range++) {
+        value_bind(rows, 2, TEXT_OF(range->first, strlen(range->first)), error);
+        value_bind(rows, 3, TEXT_OF(range->end, strlen(range->end)), error);
+        while (host_step(rows, error))
+            values_add(rowids, INTEGER(sqlite3_column_int64(rows, 0)), error);
+        sqlite3_reset(rows);
+    }
+    sql_give_back(table, rows);
 }
 
-/* Stored numbers come before all text, so an index still passes them over. */
-static void append_other_readings(sqlite3_str *sql, const Term *term, const char *name,
-                                  int number) {
-    sqlite3_str_appendf(sql, " OR t.\"%w\" >= ''", name);
-    if (term->list) return;
-    const char *op = term_operator(term);
-    sqlite3_str_appendf(sql, " AND (+t.\"%w\" %s ?%d OR t.\"%w\" %s CAST(?%d AS NUMERIC))", name,
-                        op, number, name, op, number);
+/* Does the work of comparison_append_possible without a scan, if the index allows that. */
+static bool append_by_spellings(Builder *builder, const Comparison *comparison, int parameter) {
+    TextRange ranges[MOST_TEXT_RANGES];
+    int count = comparison_spellings(comparison, ranges);
+    if (count == 0) return false;
+    ValueList rowids = {0};
+    list_spellings(builder->table, comparison, ranges, count, &rowids, builder->error);
+    comparison_append_certain(builder->sql, comparison, parameter);
+    if (values_count(&rowids) == 0) return true;
+    Term among = {ROLE_FILTER, ROWID, SQLITE_INDEX_CONSTRAINT_EQ, .list = true};
+    add_comparison(builder, &among)->values = rowids;
+    sqlite3_str_appendf(builder->sql, " OR rowid IN " VALUES_SQL, builder->condition->count);
+    return true;
 }
 
-/* A needless COLLATE would keep later versions of SQLite from using an index under an OR. */
-static void append_comparison(sqlite3_str *sql, const Term *term, const char *name, int number) {
-    sqlite3_str_appendf(sql, "t.\"%w\"", name);
-    if (!term->indexed) sqlite3_str_appendf(sql, " COLLATE \"%w\"", term->collation);
-    if (term->list)
-        sqlite3_str_appendf(sql, " IN " VALUES_SQL, number);
-    else
-        sqlite3_str_appendf(sql, " %s ?%d", term_operator(term), number);
+static void append_comparison(Builder *builder, const Term *term, sqlite3_value *argument) {
+    const Plan *plan = builder->plan;
+    Comparison *comparison = add_comparison(builder, term);
+    int parameter = builder->condition->count;
+    if (!(term->list ? values_copy_in : values_copy)(&comparison->values, argument, builder->error))
+        return;
+    /* A COLLATE keeps a value from counting as a literal. In a search for each row of a join, a
+     * computed value is far more likely to be that row's column. */
+    bool may_collate = term_is_computed(term, argument) && !plan->joins.query;
+    comparison->unknown = comparison_unknown(comparison, plan->has_k, may_collate);
+    if (!append_by_spellings(builder, comparison, parameter))
+        comparison_append_possible(builder->sql, comparison, parameter);
+    if (!plan->has_k || comparison->unknown == UNKNOWN_NOTHING) return;
+    if (!builder->certain) builder->certain = sqlite3_str_new(NULL);
+    begin_clause(builder->certain);
+    comparison_append_certain(builder->certain, comparison, parameter);
+    sqlite3_str_appendall(builder->certain, ")");
 }
 
-static Parameter *add_parameter(Condition *condition, const Term *term) {
-    Parameter *parameter = &condition->parameters[condition->count++];
-    *parameter = (Parameter){.term = *term};
-    return parameter;
-}
-
-static void append_valued(Builder *builder, const Column *column, const Term *term,
-                          sqlite3_value *argument, Error *error) {
-    Parameter *parameter = add_parameter(builder->condition, term);
-    int number = builder->condition->count;
-    if (!read_values(parameter, argument, error)) return;
-    append_comparison(builder->sql, term, column->name, number);
-    parameter->any_affinity = is_ambiguous(builder, column, term, argument, &parameter->values);
-    if (parameter->any_affinity) append_other_readings(builder->sql, term, column->name, number);
-    if (!term_is_equality(term) || term->list || is_constant(term, argument)) return;
-    if (term->indexed && !parameter->any_affinity)
-        builder->join_is_indexed = true;
-    else
-        join_key_add(&builder->join, builder->table, term, argument, error);
-}
-
-static void append_term(Builder *builder, const Term *term, sqlite3_value *argument, Error *error) {
+static void append_filter(Builder *builder, const Term *term, sqlite3_value *argument) {
     const Column *column = declaration_column(&builder->table->declaration, term->column);
-    bool first = sqlite3_str_length(builder->sql) == 0;
-    builder->condition->rowids_only =
-        first && term->column == ROWID && term->op == SQLITE_INDEX_CONSTRAINT_EQ;
-    sqlite3_str_appendall(builder->sql, first ? "(" : " AND (");
+    builder->condition->rowids_only = sqlite3_str_length(builder->sql) == 0 &&
+                                      term->column == ROWID &&
+                                      term->op == SQLITE_INDEX_CONSTRAINT_EQ;
+    begin_clause(builder->sql);
     if (term_is_null_test(term))
         sqlite3_str_appendf(builder->sql, "t.\"%w\" %s", column->name, term_operator(term));
     else
-        append_valued(builder, column, term, argument, error);
+        append_comparison(builder, term, argument);
     sqlite3_str_appendall(builder->sql, ")");
 }
 
-/* The plus keeps SQLite from preferring an index for the rest of the condition. */
-static bool narrow_to_join(Condition *condition, Table *table, JoinKey key, Error *error) {
-    Term among = {ROLE_FILTER, ROWID, SQLITE_INDEX_CONSTRAINT_EQ, .list = true, .indexed = true};
-    Parameter *candidates = add_parameter(condition, &among);
-    if (!join_index_find(table, key, &candidates->values, error)) {
-        values_free(&candidates->values);
-        condition->count--;
-        return !failed(error);
-    }
-    condition->narrowed = true;
-    condition->sql =
-        sqlite3_mprintf("+(%z) AND rowid IN " VALUES_SQL, condition->sql, condition->count);
-    return condition->sql || fail_memory(error);
+/* Beside `k`, a join on the key picks among the k nearest rows, so it is left to SQLite. */
+static bool is_key_join(const Builder *builder, const Term *term, sqlite3_value *argument) {
+    return builder->plan->joins.key && term_names_one_row(term, &builder->table->declaration) &&
+           term_is_computed(term, argument);
 }
 
 bool condition_read(Condition *condition, Table *table, const Plan *plan, sqlite3_value **arguments,
                     Error *error) {
     *condition = (Condition){0};
-    Builder builder = {condition, table, .has_k = plan->has_k};
+    Builder builder = {condition, table, plan, .error = error};
     for (int i = 0; i < plan->count && !failed(error); i++) {
         const Term *term = &plan->terms[i];
-        if (term->role != ROLE_FILTER || is_pick(table, plan, term, arguments[i])) continue;
+        if (term->role != ROLE_FILTER || is_key_join(&builder, term, arguments[i])) continue;
         if (!builder.sql) {
-            condition->parameters = allocate((size_t)plan->count + 1, sizeof(Parameter), error);
-            if (!condition->parameters) return false;
+            /* A filter has at most two parameters: its value, and the rowids of other spellings. */
+            condition->comparisons = allocate(2 * (size_t)plan->count, sizeof(Comparison), error);
+            if (!condition->comparisons) return false;
             builder.sql = sqlite3_str_new(NULL);
         }
-        append_term(&builder, term, arguments[i], error);
+        append_filter(&builder, term, arguments[i]);
     }
     if (builder.sql) condition->sql = host_finish_text(builder.sql, error);
-    if (failed(error)) return false;
-    return !builder.join.columns || builder.join_is_indexed ||
-           narrow_to_join(condition, table, builder.join, error);
-}
-
-bool condition_pick(Pick *pick, Table *table, const Plan *plan, sqlite3_value **arguments,
-                    Error *error) {
-    *pick = (Pick){PICK_ANY, 0};
-    for (int i = 0; i < plan->count; i++) {
-        const Term *term = &plan->terms[i];
-        Value key;
-        if (!is_pick(table, plan, term, arguments[i]) || !term->indexed) continue;
-        if (!value_borrow(arguments[i], &key, error)) return false;
-        Affinity affinity = declaration_column(&table->declaration, term->column)->affinity;
-        if (is_number(key) && affinity != AFFINITY_NUMERIC) continue;
-        bool found = columns_find(table, term->column, key, &pick->rowid, error);
-        pick->kind = found ? PICK_ONE : PICK_NONE;
-        break;
-    }
+    if (builder.certain) condition->certain = host_finish_text(builder.certain, error);
     return !failed(error);
 }
 
 bool condition_bind(const Condition *condition, sqlite3_stmt *statement, Error *error) {
     for (int i = 0; statement && i < condition->count; i++) {
-        const Parameter *parameter = &condition->parameters[i];
-        if (parameter->term.list)
-            values_bind(statement, i + 1, &parameter->values, error);
+        const Comparison *comparison = &condition->comparisons[i];
+        if (comparison->term.list)
+            values_bind(statement, i + 1, &comparison->values, error);
         else
-            value_bind(statement, i + 1, values_get(&parameter->values, 0), error);
+            value_bind(statement, i + 1, values_get(&comparison->values, 0), error);
     }
     return !failed(error);
 }
 
+bool condition_check_certain(const Condition *condition, Table *table, int64_t rowid,
+                             Error *error) {
+    if (!condition->certain) return true;
+    int parameter = condition->count + 1;
+    sqlite3_str *sql = columns_select(table, 0);
+    sqlite3_str_appendf(sql, " NOT INDEXED WHERE rowid = ?%d AND %s", parameter,
+                        condition->certain);
+    sqlite3_stmt *row = sql_borrow_built(table, sql, error);
+    bool certain = condition_bind(condition, row, error) &&
+                   value_bind(row, parameter, INTEGER(rowid), error) && host_step(row, error);
+    sql_give_back(table, row);
+    return certain || fail(error, ERROR_INPUT,
+                           "k cannot count the row %lld, which passes a comparison or not by a "
+                           "CAST or COLLATE that SQLite hides: " LIMIT_ADVICE,
+                           (long long)rowid);
+}
+
 bool condition_rowids(const Condition *condition, Buffer *rowids, Error *error) {
-    const ValueList *values = &condition->parameters[0].values;
+    const ValueList *values = &condition->comparisons[0].values;
     for (size_t i = 0; i < values_count(values); i++) {
         Value value = values_get(values, i);
         if (value.type == SQLITE_NULL) continue;
@@ -184,17 +156,21 @@ bool condition_rowids(const Condition *condition, Buffer *rowids, Error *error) 
     return true;
 }
 
+static bool same_sql(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 bool condition_equal(const Condition *a, const Condition *b) {
-    if (!a->sql || !b->sql) return a->sql == b->sql;
-    bool equal = strcmp(a->sql, b->sql) == 0;
+    bool equal = same_sql(a->sql, b->sql) && same_sql(a->certain, b->certain);
     for (int i = 0; equal && i < a->count; i++)
-        equal = values_equal(&a->parameters[i].values, &b->parameters[i].values);
+        equal = values_equal(&a->comparisons[i].values, &b->comparisons[i].values);
     return equal;
 }
 
 void condition_free(Condition *condition) {
-    for (int i = 0; i < condition->count; i++) values_free(&condition->parameters[i].values);
-    free(condition->parameters);
+    for (int i = 0; i < condition->count; i++) values_free(&condition->comparisons[i].values);
+    deallocate(condition->comparisons);
     sqlite3_free(condition->sql);
+    sqlite3_free(condition->certain);
     *condition = (Condition){0};
 }

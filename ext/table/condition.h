@@ -1,40 +1,28 @@
-/* A plan's conditions on columns, as SQL for the shadow table of rows, with their values. */
+/* A plan's filters and their values, as SQL for the shadow table of rows. */
 #pragma once
 
+#include "table/comparison.h"
 #include "table/plan.h"
-#include "table/values.h"
+#include "table/table.h"
 
+/* A zeroed one passes every row. Its SQL is in terms of the alias t. */
 typedef struct {
-    Term term;
-    ValueList values;
-    bool any_affinity; /* the SQL passes more than the plain comparison would */
-} Parameter;
-
-/* A zeroed one passes every row. */
-typedef struct {
-    char *sql; /* in terms of the alias t; NULL if there is no condition */
+    char *sql;     /* passes every row that the filters may pass; NULL if there are none */
+    char *certain; /* with `k`, passes the rows that they surely pass; NULL if those are the same */
     int count;
-    Parameter *parameters;
-    bool rowids_only; /* it is `rowid = ?` or `rowid IN (...)` and nothing more */
-    bool narrowed;    /* to the few rows that a join index gave */
+    Comparison *comparisons; /* one for each parameter of the SQL */
+    bool rowids_only;        /* it is `rowid = ?` or `rowid IN (...)` and nothing more */
 } Condition;
 
 /* It must be freed even if this fails. */
 bool condition_read(Condition *condition, Table *table, const Plan *plan, sqlite3_value **arguments,
                     Error *error);
 
-/* A search with `k` leaves a join on a key out of its condition: that picks among the k nearest,
- * and does not ask for the nearest of one. This finds the row that it picks, where that is sure. */
-typedef struct {
-    enum { PICK_ANY, PICK_ONE, PICK_NONE } kind;
-    int64_t rowid;
-} Pick;
-
-bool condition_pick(Pick *pick, Table *table, const Plan *plan, sqlite3_value **arguments,
-                    Error *error);
-
 /* Binds parameters 1 to `count`, which refer to the condition until the statement is reset. */
 bool condition_bind(const Condition *condition, sqlite3_stmt *statement, Error *error);
+
+/* Fails unless a row that passes `sql` also passes `certain`, so that `k` may count it. */
+bool condition_check_certain(const Condition *condition, Table *table, int64_t rowid, Error *error);
 
 /* Adds the rowids of a condition that is rowids_only, whether or not they exist. False if one is
  * not an integer, so that SQLite must convert it; or on failure. */

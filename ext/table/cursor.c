@@ -2,28 +2,37 @@
 
 #include "sqlite/vector.h"
 #include "table/columns.h"
-#include "table/joinindex.h"
+#include "table/cut.h"
+#include "table/planner.h"
+#include "table/plantext.h"
 #include "table/search.h"
 #include "table/vectors.h"
 
 enum { MOST_DEMAND = 2048 };
 
+/* What lasts from one call of xFilter to the next, for as long as the statement runs. */
 typedef struct {
+    const char *plan_text; /* the idxStr that the plan was read from */
+    Plan plan;
+    CutHistory cut;
+    Search *search;
+} Loop;
+
+typedef struct Cursor {
     sqlite3_vtab_cursor base;
     Table *table;
-    const Plan *plan;
+    Loop loop;
     bool has_row, version_checked;
     Hit hit; /* a scan uses only its rowid */
 
-    /* A scan steps through the columns. A search looks them up if they are asked for. */
+    /* A scan steps through the rows of this statement. A search runs it for one row, and only if
+     * a column is asked for. */
     sqlite3_stmt *columns;
     enum { COLUMNS_STALE, COLUMNS_READY, COLUMNS_GONE } fetched;
 
     Condition condition; /* of a scan */
-    Search *search;
-    size_t rank; /* of the next hit */
-    Pick pick;
-    uint64_t changes; /* the connection's, when the search began */
+    size_t rank;         /* of a search's next hit */
+    uint64_t changes;    /* the connection's, when the search began */
 } Cursor;
 
 static int report(Cursor *cursor, const Error *error) {
@@ -31,19 +40,20 @@ static int report(Cursor *cursor, const Error *error) {
 }
 
 int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out) {
-    Cursor *cursor = calloc(1, sizeof *cursor);
+    Error error;
+    error_clear(&error);
+    Cursor *cursor = allocate(1, sizeof *cursor, &error);
     if (!cursor) return SQLITE_NOMEM;
     cursor->table = (Table *)table;
-    cursor->table->cursors++;
-    plan_forget(cursor->table);
+    cursor->table->unused_cursor = cursor;
     *out = &cursor->base;
     return SQLITE_OK;
 }
 
-/* SQLite rarely passes a LIMIT on, so the next search expects to be read as far as this one was. */
+/* SQLite often hides the LIMIT, so the table notes how far a search was read, for the next one. */
 static void end_pass(Cursor *cursor) {
     Table *table = cursor->table;
-    if (cursor->rank && !cursor->plan->has_k)
+    if (cursor->rank && !cursor->loop.plan.has_k)
         table->demand = MIN(MAX(cursor->rank, table->demand / 4), MOST_DEMAND);
     cursor->rank = 0;
     cursor->has_row = false;
@@ -52,40 +62,48 @@ static void end_pass(Cursor *cursor) {
     condition_free(&cursor->condition);
 }
 
-/* A correlated subquery opens a new cursor for each outer row, and then closes the old one. Leaving
- * the search with the table lets the new cursor go on with it. */
+static void loop_free(Loop *loop) {
+    plan_free(&loop->plan);
+    search_free(loop->search);
+}
+
+/* For each outer row of a correlated subquery, SQLite opens a new cursor and at once closes the old
+ * one. The new one takes over the old one's loop, as if it were the same cursor. */
 int cursor_close(sqlite3_vtab_cursor *base) {
-    Cursor *cursor = (Cursor *)base;
-    Table *table = cursor->table;
+    Cursor *cursor = (Cursor *)base, *successor = cursor->table->unused_cursor;
+    cursor->table->unused_cursor = NULL;
     end_pass(cursor);
-    if (cursor->search) {
-        search_free(table->parked);
-        table->parked = cursor->search;
-    }
-    if (--table->cursors == 0) {
-        search_free(table->parked);
-        table->parked = NULL;
-        join_indexes_free(table);
-    }
-    free(cursor);
+    if (successor && successor != cursor)
+        successor->loop = cursor->loop;
+    else
+        loop_free(&cursor->loop);
+    deallocate(cursor);
     return SQLITE_OK;
+}
+
+static bool read_plan(Loop *loop, const Table *table, const char *text, int count, Error *error) {
+    if (loop->plan_text == text) return true;
+    plan_free(&loop->plan);
+    *loop = (Loop){.search = loop->search};
+    if (!plan_read(&loop->plan, text, count, &table->declaration, error)) return false;
+    if (loop->plan.has_k) loop->plan.joins = planner_joins(table, text);
+    loop->plan_text = text;
+    return true;
 }
 
 static bool start_search(Cursor *cursor, sqlite3_value **arguments, Error *error) {
     Table *table = cursor->table;
-    if (!cursor->search) {
-        cursor->search = table->parked ? table->parked : search_new(table, error);
-        table->parked = NULL;
-    }
+    Loop *loop = &cursor->loop;
+    if (!loop->search) loop->search = search_new(table, error);
     State state;
     Query query = {0};
     Condition condition = {0};
-    if (cursor->search && state_read(table, &state, error) &&
-        query_read(&query, table, cursor->plan, arguments, error) &&
-        condition_read(&condition, table, cursor->plan, arguments, error) &&
-        condition_pick(&cursor->pick, table, cursor->plan, arguments, error)) {
+    if (loop->search && state_read(table, &state, error) &&
+        cut_check(&loop->cut, &loop->plan, &table->declaration, arguments, error) &&
+        query_read(&query, table, &loop->plan, arguments, error) &&
+        condition_read(&condition, table, &loop->plan, arguments, error)) {
         cursor->changes = table->connection->changes;
-        search_begin(cursor->search, &state, query, condition);
+        search_begin(loop->search, &state, query, condition);
         return true;
     }
     query_free(&query);
@@ -95,7 +113,7 @@ static bool start_search(Cursor *cursor, sqlite3_value **arguments, Error *error
 
 static bool start_scan(Cursor *cursor, sqlite3_value **arguments, Error *error) {
     Table *table = cursor->table;
-    const Plan *plan = cursor->plan;
+    const Plan *plan = &cursor->loop.plan;
     State state;
     if (!cursor->version_checked && !state_read(table, &state, error)) return false;
     cursor->version_checked = true;
@@ -103,42 +121,41 @@ static bool start_scan(Cursor *cursor, sqlite3_value **arguments, Error *error) 
 
     sqlite3_str *sql = columns_select(table, plan->used);
     if (cursor->condition.sql) sqlite3_str_appendf(sql, " WHERE %s", cursor->condition.sql);
-    if (plan->order)
+    if (plan->order != ORDER_ANY)
         sqlite3_str_appendf(sql, " ORDER BY t.\"%w\" %s",
                             declaration_column(&table->declaration, plan->order_column)->name,
-                            plan->order);
+                            plan->order == ORDER_DESCENDING ? "DESC" : "ASC");
     cursor->columns = sql_borrow_built(table, sql, error);
     return condition_bind(&cursor->condition, cursor->columns, error);
 }
 
-int cursor_filter(sqlite3_vtab_cursor *base, int number, const char *plan, int count,
+int cursor_filter(sqlite3_vtab_cursor *base, int refusal, const char *plan, int count,
                   sqlite3_value **arguments) {
-    (void)number, (void)count;
     Cursor *cursor = (Cursor *)base;
     Error error;
     error_clear(&error);
+    cursor->table->unused_cursor = NULL;
     end_pass(cursor);
-    cursor->plan = (const Plan *)(const void *)plan;
-    if (cursor->plan->refusal) error_set(&error, ERROR_INPUT, "%s", cursor->plan->refusal);
-    bool started = !failed(&error) &&
-                   (cursor->plan->search ? start_search : start_scan)(cursor, arguments, &error);
+    if (refusal != REFUSAL_NONE)
+        error_set(&error, ERROR_INPUT, "%s", refusal_message((Refusal)refusal));
+    bool started =
+        !failed(&error) && read_plan(&cursor->loop, cursor->table, plan, count, &error) &&
+        (cursor->loop.plan.search ? start_search : start_scan)(cursor, arguments, &error);
     return started ? cursor_next(base) : report(cursor, &error);
 }
 
 /* A row may have been deleted since it was ranked. */
-static bool is_wanted(Cursor *cursor, Error *error) {
-    if (cursor->pick.kind == PICK_ONE && cursor->hit.rowid != cursor->pick.rowid) return false;
+static bool still_exists(Cursor *cursor, Error *error) {
     return cursor->changes == cursor->table->connection->changes ||
            vectors_read(cursor->table, cursor->hit.rowid, error);
 }
 
 static bool next_hit(Cursor *cursor, Error *error) {
-    while (cursor->pick.kind != PICK_NONE && !failed(error) &&
-           search_hit(cursor->search, cursor->rank++, &cursor->hit, error)) {
-        if (!is_wanted(cursor, error)) continue;
-        if (cursor->pick.kind == PICK_ONE) cursor->pick.kind = PICK_NONE;
-        return true;
-    }
+    Search *search = cursor->loop.search;
+    while (!failed(error) && search_hit(search, cursor->rank++, &cursor->hit, error))
+        if (still_exists(cursor, error))
+            return condition_check_certain(&search->filter.condition, cursor->table,
+                                           cursor->hit.rowid, error);
     return false;
 }
 
@@ -146,7 +163,7 @@ int cursor_next(sqlite3_vtab_cursor *base) {
     Cursor *cursor = (Cursor *)base;
     Error error;
     error_clear(&error);
-    if (cursor->plan->search) {
+    if (cursor->loop.plan.search) {
         cursor->has_row = next_hit(cursor, &error);
         cursor->fetched = COLUMNS_STALE;
     } else {
@@ -168,7 +185,7 @@ int cursor_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid) {
 
 static void fetch_columns(Cursor *cursor, Error *error) {
     if (!cursor->columns) {
-        sqlite3_str *sql = columns_select(cursor->table, cursor->plan->used);
+        sqlite3_str *sql = columns_select(cursor->table, cursor->loop.plan.used);
         sqlite3_str_appendall(sql, " WHERE rowid = ?");
         cursor->columns = sql_borrow_built(cursor->table, sql, error);
     }
@@ -194,12 +211,12 @@ static void return_declared(Cursor *cursor, sqlite3_context *context, int column
 }
 
 static Value hidden_value(const Cursor *cursor, int hidden) {
-    const Query *query = &cursor->search->query;
+    const Query *query = &cursor->loop.search->query;
     switch (hidden) {
     case HIDDEN_DISTANCE: return REAL(cursor->hit.distance);
     case HIDDEN_SIMILARITY:
         return REAL(metric_similarity(cursor->table->declaration.metric, cursor->hit.measure));
-    case HIDDEN_K: return cursor->plan->has_k ? INTEGER(query->k) : NO_VALUE;
+    case HIDDEN_K: return cursor->loop.plan.has_k ? INTEGER(query->k) : NO_VALUE;
     case HIDDEN_RECALL: return query->recall > 0 ? REAL(query->recall) : NO_VALUE;
     default: return values_count(&query->expression) ? values_get(&query->expression, 0) : NO_VALUE;
     }
@@ -213,10 +230,11 @@ int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int colum
     if (sqlite3_vtab_nochange(context)) return SQLITE_OK;
     if (hidden < 0)
         return_declared(cursor, context, column, &error);
-    else if (cursor->plan->search)
+    else if (cursor->loop.plan.search)
         value_return(context, hidden_value(cursor, hidden));
-    if (cursor->plan->match_kept && declaration_plain_column(&cursor->table->declaration, column) ==
-                                        cursor->plan->terms[0].column)
+    if (cursor->loop.plan.match_rechecked &&
+        declaration_plain_column(&cursor->table->declaration, column) ==
+            cursor->loop.plan.terms[0].column)
         sqlite3_result_subtype(context, MATCHED);
     return report(cursor, &error);
 }

@@ -5,7 +5,7 @@
 
 int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out);
 int cursor_close(sqlite3_vtab_cursor *base);
-int cursor_filter(sqlite3_vtab_cursor *base, int number, const char *plan, int count,
+int cursor_filter(sqlite3_vtab_cursor *base, int refusal, const char *plan, int count,
                   sqlite3_value **arguments);
 int cursor_next(sqlite3_vtab_cursor *base);
 int cursor_eof(sqlite3_vtab_cursor *cursor);

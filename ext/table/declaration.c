@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const char *const HIDDEN_COLUMNS[HIDDEN_COUNT][2] = {
+    [HIDDEN_SELF] = {"self", ""},
     [HIDDEN_K] = {"k", "INTEGER"},
     [HIDDEN_RECALL] = {"recall", "REAL"},
     [HIDDEN_DISTANCE] = {"distance", "REAL"},
@@ -73,7 +74,7 @@ static bool parse_metric(Parser *parser) {
     return !failed(parser->error);
 }
 
-/* A spec of several words may be quoted or not. */
+/* A tokenizer with arguments is several words, which may be in quotes or not. */
 static bool parse_tokenizer(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     sqlite3_free(parser->out->tokenizer);
@@ -117,7 +118,8 @@ static bool at_type(const Lexer *lexer) {
            !memchr(lexer->text, '.', (size_t)lexer->length);
 }
 
-/* SQLite takes any words as a type. Only real types go on here, so that a slip is not taken too. */
+/* SQLite takes any run of words as a type. Here a type goes on only with words that real types
+ * have, so that a misspelt constraint is an error and not part of the type. */
 static void copy_type(Lexer *lexer, sqlite3_str *type) {
     do {
         sqlite3_str_appendf(type, "%s%.*s", sqlite3_str_length(type) ? " " : "", lexer->length,
@@ -213,14 +215,28 @@ const Column *declaration_column(const Declaration *declaration, int column) {
     return column == ROWID ? &rowid : &declaration->columns[column];
 }
 
+const char *declaration_hidden_name(int hidden) {
+    return HIDDEN_COLUMNS[hidden][0];
+}
+
+/* The name as the hidden column spells it, or NULL if it is not reserved. */
+static const char *find_reserved(const char *name) {
+    for (int i = 0; i < HIDDEN_COUNT; i++)
+        if (i != HIDDEN_SELF && sqlite3_stricmp(name, HIDDEN_COLUMNS[i][0]) == 0)
+            return HIDDEN_COLUMNS[i][0];
+    return NULL;
+}
+
 static bool check_columns(const Declaration *declaration, Error *error) {
     if (!declaration->dim)
         return fail(error, ERROR_INPUT,
                     "a table needs a vector column, as in: embedding float[384]");
-    for (int i = HIDDEN_K; i < HIDDEN_COUNT; i++)
-        if (declaration_find(declaration, HIDDEN_COLUMNS[i][0]) >= 0)
+    for (int i = 0; i < declaration->count; i++) {
+        const char *reserved = find_reserved(declaration->columns[i].name);
+        if (reserved)
             return fail(error, ERROR_INPUT, "the column name \"%s\" is reserved for searches",
-                        HIDDEN_COLUMNS[i][0]);
+                        reserved);
+    }
     int rowid = declaration_find(declaration, "rowid");
     return rowid < 0 || rowid == declaration->rowid_alias ||
            fail(error, ERROR_INPUT, "a column named \"rowid\" must be the INTEGER PRIMARY KEY");
@@ -251,9 +267,8 @@ void declaration_free(Declaration *declaration) {
 }
 
 bool declaration_check_name(const Declaration *declaration, const char *table, Error *error) {
-    bool clashes = declaration_find(declaration, table) >= 0 || !sqlite3_stricmp(table, "rowid");
-    for (int i = HIDDEN_K; i < HIDDEN_COUNT; i++)
-        clashes |= sqlite3_stricmp(table, HIDDEN_COLUMNS[i][0]) == 0;
+    bool clashes = declaration_find(declaration, table) >= 0 || find_reserved(table) ||
+                   sqlite3_stricmp(table, "rowid") == 0;
     return !clashes ||
            fail(error, ERROR_INPUT,
                 "the name \"%s\" is reserved: a table and its column cannot share one", table);
@@ -267,9 +282,9 @@ char *declaration_schema(const Declaration *declaration, const char *table, Erro
         sqlite3_str_appendf(sql, "\"%w\" %s COLLATE \"%w\", ", column->name, column->type,
                             column->collation);
     }
-    sqlite3_str_appendf(sql, "\"%w\" HIDDEN", table);
-    for (int i = HIDDEN_K; i < HIDDEN_COUNT; i++)
-        sqlite3_str_appendf(sql, ", %s %s HIDDEN", HIDDEN_COLUMNS[i][0], HIDDEN_COLUMNS[i][1]);
-    sqlite3_str_appendall(sql, ")");
+    for (int i = 0; i < HIDDEN_COUNT; i++)
+        sqlite3_str_appendf(sql, "\"%w\" %s HIDDEN%s",
+                            i == HIDDEN_SELF ? table : HIDDEN_COLUMNS[i][0], HIDDEN_COLUMNS[i][1],
+                            i + 1 < HIDDEN_COUNT ? ", " : ")");
     return host_finish_text(sql, error);
 }

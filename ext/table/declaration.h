@@ -6,10 +6,11 @@
 
 enum { MAX_COLUMNS = 1000, ROWID = -1 };
 
-/* These follow the declared columns. The first is named after the table, and takes its argument. */
+/* The hidden columns, numbered from the end of the declared ones. SQLite gives the arguments of
+ * t(query, k) to them in this order. The first is named after the table. */
 enum { HIDDEN_SELF, HIDDEN_K, HIDDEN_RECALL, HIDDEN_DISTANCE, HIDDEN_SIMILARITY, HIDDEN_COUNT };
 
-/* As it bears on comparisons, where INTEGER and REAL are NUMERIC too. */
+/* A column's affinity in comparisons, where INTEGER and REAL act as NUMERIC. */
 typedef enum { AFFINITY_BLOB, AFFINITY_TEXT, AFFINITY_NUMERIC } Affinity;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
     Column *columns;
     int count;
-    int vector;      /* the column that holds it */
+    int vector;      /* the vector column */
     int key;         /* the PRIMARY KEY, or ROWID if it is an INTEGER one or there is none */
     int rowid_alias; /* the INTEGER PRIMARY KEY, or ROWID */
     int dim;
@@ -47,6 +48,9 @@ int declaration_find(const Declaration *declaration, const char *name);
 
 /* A declared column, or the rowid as if it were one. */
 const Column *declaration_column(const Declaration *declaration, int column);
+
+/* "k" for HIDDEN_K and so on, and "self" for HIDDEN_SELF. */
+const char *declaration_hidden_name(int hidden);
 
 static inline bool is_binary(const char *collation) {
     return sqlite3_stricmp(collation, "BINARY") == 0;

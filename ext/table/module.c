@@ -6,7 +6,7 @@
 #include "table/columns.h"
 #include "table/commit.h"
 #include "table/cursor.h"
-#include "table/plan.h"
+#include "table/planner.h"
 #include "table/registry.h"
 #include "table/snapshot.h"
 #include "table/vectors.h"
@@ -25,6 +25,7 @@ static int report(Table *table, const Error *error) {
 static int on_disconnect(sqlite3_vtab *base) {
     Table *table = (Table *)base;
     registry_remove(table);
+    planner_free(table);
     cache_forget_owner(table);
     sql_forget_all(table);
     declaration_free(&table->declaration);
@@ -172,7 +173,7 @@ static int on_update(sqlite3_vtab *base, int count, sqlite3_value **arguments,
 }
 
 static int on_best_index(sqlite3_vtab *table, sqlite3_index_info *info) {
-    return plan_choose((Table *)table, info);
+    return planner_best_index((Table *)table, info);
 }
 
 static void check_match(sqlite3_context *context, int count, sqlite3_value **arguments) {

@@ -1,86 +1,142 @@
 #include "table/plan.h"
 
-#include "table/columns.h"
-#include "table/directory.h"
-#include "table/state.h"
+#include "table/comparison.h"
 
 #include <math.h>
-#include <stdio.h>
 
-/* A search is priced far above any scan. That puts it in the outer loop of a join, where it runs
- * once and keeps its order, and rules out splitting `v MATCH q OR ...` into a search and a look-up.
- * It promises few rows, but enough for SQLite to index the tables that are joined to it. */
+/* A search costs far more than any scan. That puts it in the outer loop of a join, where it runs
+ * once and keeps its order. It promises few rows, but enough that SQLite will build an automatic
+ * index on a table that is joined to it. */
 static const double SEARCH_COST = 1e9, SEARCH_ROWS = 100, TABLE_ROWS = 1e6, COST_PER_ROW = 10;
 
-/* Factors on a price. Two cheaper searches, one for each side of an OR, cost more than one. */
-static const double DEARER = 1.15, CHEAPER = 0.6, PRICED_OUT = 1e80;
+/* A scan with a filter returns fewer rows to SQLite, even without an index. */
+static const double FILTER_DISCOUNT = 0.6;
 
-/* SQLite keeps a price to about 7%, but above 2e9 only to a factor of two. */
-enum { FINE_RAISES = 4, MOST_RAISES = 128 };
+/* SQLite rounds a cost to about 7%, and above 2e9 to a power of two. So the first few raises of a
+ * search's cost are by 15%, and any others double it. */
+static const double SMALL_RAISE = 1.15;
+enum { SMALL_RAISES = 4, MOST_RAISES = 128 };
 
-enum { OMITTED = 16 }; /* SQLite checks any later constraint itself, and a MATCH comes last */
+/* SQLite omits its own check for only the first 16 constraints, and tells IN from = in only the
+ * first 32. */
+enum { OMITTABLE = 16, LISTS_KNOWN = 32 };
 
-static const char NO_QUERY[] =
-    "distance, similarity, k and recall need a query, as in WHERE embedding MATCH vector or FROM "
-    "t('key'). If there is one, the table cannot see it: " MATCH_ADVICE;
+const char *refusal_message(Refusal refusal) {
+    switch (refusal) {
+    case REFUSAL_NONE: break;
+    case REFUSAL_NO_QUERY:
+        return "distance, similarity, k and recall need a query, as in WHERE embedding MATCH "
+               "vector or FROM t('key'). If there is one, the table cannot see it: " MATCH_ADVICE;
+    case REFUSAL_NOT_EQUALS: return "k and recall are set with =, as in: AND recall = 0.95";
+    case REFUSAL_VECTOR_BESIDE_K:
+        return "k cannot count the rows that pass a comparison with the vector, or <> or IN on a "
+               "distance: use LIMIT instead, or a bound such as distance > 0";
+    case REFUSAL_FILTER_BESIDE_K:
+        return "k cannot count the rows that pass an = or IN after the first 32 conditions, or one "
+               "whose collation has a name of over 63 bytes: use LIMIT instead";
+    }
+    return NULL;
+}
 
 typedef struct {
-    Table *table;
+    const Declaration *declaration;
     sqlite3_index_info *info;
     Plan *plan;
 } Planner;
 
 static Term term_at(const Planner *planner, int at) {
-    return term_of(&planner->table->declaration, &planner->info->aConstraint[at]);
+    const struct sqlite3_index_constraint *constraint = &planner->info->aConstraint[at];
+    return term_of(planner->declaration, constraint->iColumn, constraint->op);
 }
 
-/* SQLite checks comparisons again, so the table has only to keep every row that passes them. */
+static bool is_literal(const Planner *planner, int at) {
+    sqlite3_value *value;
+    return sqlite3_vtab_rhs_value(planner->info, at, &value) == SQLITE_OK;
+}
+
 static void take(Planner *planner, int at, Term term) {
     Plan *plan = planner->plan;
     plan->terms[plan->count++] = term;
     planner->info->aConstraintUsage[at].argvIndex = plan->count;
-    planner->info->aConstraintUsage[at].omit = term.role <= ROLE_RECALL;
-    plan->match_kept |= term.op == SQLITE_INDEX_CONSTRAINT_MATCH && at >= OMITTED;
     if (term.list) sqlite3_vtab_in(planner->info, at, true);
 }
 
+/* The query and its settings, which SQLite need not check */
+
 typedef enum { ABSENT, UNUSABLE, TAKEN } Outcome;
 
-/* Takes the first usable constraint with a role in [first, last]. */
-static Outcome take_one(Planner *planner, Role first, Role last) {
+static bool is_k(const Term *term) {
+    return term->role == ROLE_K;
+}
+
+static bool is_recall(const Term *term) {
+    return term->role == ROLE_RECALL;
+}
+
+static Outcome take_first(Planner *planner, bool (*is_wanted)(const Term *)) {
     Outcome outcome = ABSENT;
-    for (int at = 0; at < planner->info->nConstraint && outcome != TAKEN; at++) {
+    for (int at = 0; at < planner->info->nConstraint; at++) {
         Term term = term_at(planner, at);
-        if (term.role < first || term.role > last) continue;
-        outcome = planner->info->aConstraint[at].usable ? TAKEN : UNUSABLE;
-        if (outcome == TAKEN) take(planner, at, term);
+        if (!is_wanted(&term)) continue;
+        outcome = UNUSABLE;
+        if (!planner->info->aConstraint[at].usable) continue;
+        term.literal = is_literal(planner, at);
+        take(planner, at, term);
+        planner->info->aConstraintUsage[at].omit = true;
+        return TAKEN;
     }
     return outcome;
 }
 
-static const char *refusal_of(const Plan *plan, const Term *term, const Declaration *declaration) {
-    if (!plan->search && term->column > declaration->count + HIDDEN_SELF) return NO_QUERY;
-    if (term->role == ROLE_MISTAKEN) return "k and recall are set with =, as in: AND k = 10";
-    if (term->role != ROLE_AFTER_CUT || !plan->has_k) return NULL;
-    if (term->column == declaration->vector || term->column >= declaration->count)
-        return "k cannot count the rows that pass a comparison with the vector, or <> or IN on a "
-               "distance: use LIMIT instead, or a bound such as distance > 0";
-    return "k cannot count the rows that pass an = or IN after the first 32 conditions, or one "
-           "whose collation has a name of over 63 bytes: use LIMIT instead";
+/* If there is a second MATCH, match() must fail, so no value is marked as answered. */
+static bool is_match_rechecked(const sqlite3_index_info *info) {
+    bool rechecked = false;
+    for (int at = 0; at < info->nConstraint; at++) {
+        if (info->aConstraint[at].op != SQLITE_INDEX_CONSTRAINT_MATCH) continue;
+        if (!info->aConstraintUsage[at].argvIndex) return false;
+        rechecked = at >= OMITTABLE;
+    }
+    return rechecked;
 }
 
-static void take_comparisons(Planner *planner) {
-    const Declaration *declaration = &planner->table->declaration;
+/* Conditions, which SQLite checks again */
+
+/* Completes a condition's term. False if the table cannot make the comparison. */
+static bool describe_condition(const Planner *planner, int at, Term *term) {
+    term->literal = is_literal(planner, at);
+    term->list = at < LISTS_KNOWN && sqlite3_vtab_in(planner->info, at, -1);
+    bool may_be_list = !term->literal && term->op == SQLITE_INDEX_CONSTRAINT_EQ;
+    if (at >= LISTS_KNOWN && may_be_list) return false;
+    if (term->role != ROLE_FILTER) return !term->list;
+    const Column *column = declaration_column(planner->declaration, term->column);
+    const char *collation = comparison_collation(
+        term, column, sqlite3_vtab_collation(planner->info, at), planner->plan->has_k);
+    return collation && term_set_collation(term, column, collation);
+}
+
+static Refusal refusal_of(const Planner *planner, const Term *term) {
+    const Declaration *declaration = planner->declaration;
+    bool hidden = term->column >= declaration->count;
+    if (term->role == ROLE_NONE || term_is_query(term)) return REFUSAL_NONE;
+    if (!planner->plan->search && hidden && term->column != declaration->count + HIDDEN_SELF)
+        return REFUSAL_NO_QUERY;
+    if (term->role == ROLE_MISTAKEN) return REFUSAL_NOT_EQUALS;
+    if (term->role != ROLE_AFTER_CUT || !planner->plan->has_k) return REFUSAL_NONE;
+    return hidden || term->column == declaration->vector ? REFUSAL_VECTOR_BESIDE_K
+                                                         : REFUSAL_FILTER_BESIDE_K;
+}
+
+/* A search also takes LIMIT and OFFSET, as a hint only: SQLite still applies them. */
+static void take_conditions(Planner *planner) {
     Plan *plan = planner->plan;
     for (int at = 0; at < planner->info->nConstraint; at++) {
+        if (!planner->info->aConstraint[at].usable) continue;
         Term term = term_at(planner, at);
-        bool taken = planner->info->aConstraintUsage[at].argvIndex;
-        if (term.op == SQLITE_INDEX_CONSTRAINT_MATCH && !taken) plan->match_kept = false;
-        if (term.role < ROLE_K || !planner->info->aConstraint[at].usable) continue;
-        bool comparison = term.role >= ROLE_DISTANCE && term.role <= ROLE_FILTER;
-        if (comparison) term_describe(&term, declaration, planner->info, at, plan->has_k);
-        if (!plan->refusal) plan->refusal = refusal_of(plan, &term, declaration);
-        if (comparison && term.role != ROLE_AFTER_CUT && (plan->search || term.role == ROLE_FILTER))
+        if (term_is_condition(&term) && !describe_condition(planner, at, &term))
+            term.role = ROLE_AFTER_CUT;
+        if (plan->refusal == REFUSAL_NONE) plan->refusal = refusal_of(planner, &term);
+        if (plan->search ? term_is_condition(&term) || term.role == ROLE_LIMIT
+                         : term.role == ROLE_FILTER)
             take(planner, at, term);
     }
 }
@@ -88,7 +144,7 @@ static void take_comparisons(Planner *planner) {
 /* Searches */
 
 static void order_search(Planner *planner) {
-    const Declaration *declaration = &planner->table->declaration;
+    const Declaration *declaration = planner->declaration;
     const struct sqlite3_index_orderby *order = planner->info->aOrderBy;
     int count = planner->info->nOrderBy;
     if (count == 0) return;
@@ -96,87 +152,49 @@ static void order_search(Planner *planner) {
         (declaration_plain_column(declaration, order[1].iColumn) != ROWID || order[1].desc))
         return;
     int hidden = order[0].iColumn - declaration->count;
-    /* Cosines that differ can have one distance. The cut at `k` goes by distance, then by rowid. */
+    /* Two cosines can round to one distance, so the two orders can differ. The cut at `k` always
+     * goes by distance and then by rowid. */
     bool by_similarity = hidden == HIDDEN_SIMILARITY && order[0].desc && !planner->plan->has_k;
-    planner->plan->by_similarity = by_similarity && declaration->metric == METRIC_COSINE;
+    if (by_similarity && declaration->metric == METRIC_COSINE) {
+        planner->plan->order = ORDER_DESCENDING;
+        planner->plan->order_column = order[0].iColumn;
+    }
     planner->info->orderByConsumed = by_similarity || (hidden == HIDDEN_DISTANCE && !order[0].desc);
 }
 
-/* Only the title depends on this: the search itself decides when it runs. */
-static bool will_approximate(const Planner *planner) {
-    if (!planner->plan->has_k) return false;
-    Error ignored = {0};
-    State state;
-    int64_t next_list;
-    if (!state_read(planner->table, &state, &ignored) ||
-        !directory_unused_id(planner->table, true, &next_list, &ignored) || next_list == -1)
-        return false;
-    for (int at = 0; at < planner->info->nConstraint; at++) {
-        int argument = planner->info->aConstraintUsage[at].argvIndex;
-        sqlite3_value *recall;
-        if (argument && planner->plan->terms[argument - 1].role == ROLE_RECALL)
-            return sqlite3_vtab_rhs_value(planner->info, at, &recall) != SQLITE_OK ||
-                   sqlite3_value_double(recall) < 1;
-    }
-    return state.recall < 1;
-}
-
-/* Of two searches that are joined, one must be inside the other, and there it had better look up
- * each outer row than go through all of its own. The later one does. A row-value IN, which SQLite
- * would feed in out of order, looks like such a join except that it has several equalities. */
-static bool joins_earlier_search(const Planner *planner) {
-    const Plan *plan = planner->plan;
-    int equalities = 0;
-    for (int at = 0; at < planner->info->nConstraint; at++)
-        if (!planner->info->aConstraint[at].usable) return false;
-    for (const Term *term = plan->terms; term < plan->terms + plan->count; term++) {
-        if (term->role < ROLE_DISTANCE || !term_is_equality(term) || !term_may_vary(term)) continue;
-        if (term->role != ROLE_FILTER) return false;
-        if (plan->has_k && !declaration_column(&planner->table->declaration, term->column)->unique)
-            return false;
-        equalities++;
-    }
-    return equalities == 1 && planner->table->connection->planning_search;
-}
-
-/* Each comparison that may vary raises the price. Of the plans that SQLite asks about, it then
- * prefers the one that takes none from a join, or from a list that it would feed in one search at a
- * time. */
-static double search_cost(const Planner *planner) {
-    const Plan *plan = planner->plan;
-    int raises = plan->refusal != NULL;
+/* A value that is not a literal may come from a joined table, or from a row-value IN. Taking it
+ * would then mean one search for each such value, and rows out of order. So each raises the cost,
+ * and SQLite prefers the plan in which it did not offer them. */
+static double search_cost(const Plan *plan) {
+    int raises = plan->refusal != REFUSAL_NONE;
     for (const Term *term = plan->terms; term < plan->terms + plan->count; term++)
-        raises += term->role >= ROLE_DISTANCE && term_may_vary(term);
-    if (raises - 1 <= FINE_RAISES && joins_earlier_search(planner))
-        return SEARCH_COST * pow(DEARER, raises - 1) * CHEAPER;
-    int fine = MIN(raises, FINE_RAISES);
-    return ldexp(SEARCH_COST * pow(DEARER, fine), MIN(raises, MOST_RAISES) - fine);
+        raises +=
+            term_is_condition(term) && !term->literal && !term->list && !term_is_null_test(term);
+    int small = MIN(raises, SMALL_RAISES);
+    return ldexp(SEARCH_COST * pow(SMALL_RAISE, small), MIN(raises, MOST_RAISES) - small);
 }
 
-static const char *plan_search(Planner *planner) {
-    Table *table = planner->table;
+static void plan_search(Planner *planner) {
     order_search(planner);
-    planner->info->estimatedCost = search_cost(planner);
+    planner->plan->match_rechecked = is_match_rechecked(planner->info);
+    planner->info->estimatedCost = search_cost(planner->plan);
     planner->info->estimatedRows = (sqlite3_int64)SEARCH_ROWS;
-    table->planning_search = table->connection->planning_search = true;
-    table->search_columns = planner->plan->used;
-    return will_approximate(planner) ? "approximate search" : "exact search";
 }
 
-/* Everything else */
+/* Scans and look-ups */
 
-/* The guesses that SQLite makes of an ordinary table. */
+/* These are the guesses that SQLite makes for an ordinary table. */
 static double rows_passing(const Declaration *declaration, const Term *term) {
     if (!term_is_equality(term)) return term_is_range(term) ? TABLE_ROWS / 16 : TABLE_ROWS;
     return (declaration_column(declaration, term->column)->unique ? 1 : 10) * (term->list ? 25 : 1);
 }
 
 static void order_scan(Planner *planner) {
-    const Declaration *declaration = &planner->table->declaration;
+    const Declaration *declaration = planner->declaration;
     const struct sqlite3_index_orderby *order = planner->info->aOrderBy;
     Plan *plan = planner->plan;
     plan->order_column = ROWID;
-    plan->order = plan->count ? NULL : "ASC";
+    plan->order = plan->count ? ORDER_ANY : ORDER_ASCENDING;
     if (planner->info->nOrderBy != 1 || order->iColumn >= declaration->count ||
         order->iColumn == declaration->vector)
         return;
@@ -184,63 +202,56 @@ static void order_scan(Planner *planner) {
     const Column *declared = declaration_column(declaration, column);
     if (!declared->unique && !declared->indexed) return;
     plan->order_column = column;
-    plan->order = order->desc ? "DESC" : "ASC";
+    plan->order = order->desc ? ORDER_DESCENDING : ORDER_ASCENDING;
     planner->info->orderByConsumed = true;
 }
 
-/* An UPDATE claims to use every column. Past 62, all columns share one bit. */
-static bool uses_search_columns(const Planner *planner) {
-    int first = planner->table->declaration.count, used = 0;
-    for (int i = 0; i < HIDDEN_COUNT; i++) used += column_is_used(planner->plan->used, first + i);
-    return first + HIDDEN_COUNT <= 64 && used > 0 && used < HIDDEN_COUNT;
+/* Whether the statement reads a hidden column. An UPDATE claims to read all of them, and SQLite has
+ * only one bit for all the columns from the 64th on. */
+static bool uses_hidden_columns(const Planner *planner) {
+    int first = planner->declaration->count;
+    if (first + HIDDEN_COUNT > 64) return false;
+    uint64_t all = (1U << HIDDEN_COUNT) - 1, used = planner->plan->used >> first & all;
+    return used != 0 && used != all;
 }
 
-static const char *plan_scan(Planner *planner) {
-    Table *table = planner->table;
+static void plan_scan(Planner *planner) {
     Plan *plan = planner->plan;
     order_scan(planner);
-    if (uses_search_columns(planner)) plan->refusal = NO_QUERY;
+    if (uses_hidden_columns(planner)) plan->refusal = REFUSAL_NO_QUERY;
     double visited = TABLE_ROWS, rows = TABLE_ROWS;
     for (const Term *term = plan->terms; term < plan->terms + plan->count; term++) {
-        rows = MIN(rows, rows_passing(&table->declaration, term));
-        if (term->indexed) visited = MIN(visited, rows_passing(&table->declaration, term));
+        rows = MIN(rows, rows_passing(planner->declaration, term));
+        if (term->indexed) visited = MIN(visited, rows_passing(planner->declaration, term));
     }
     planner->info->estimatedRows = (sqlite3_int64)rows;
-    /* A condition spares something even without an index; in a join, it may get one of its own. */
-    planner->info->estimatedCost = visited * COST_PER_ROW * (plan->count ? CHEAPER : 1);
-    /* For `v MATCH q AND (a OR b)`, SQLite 3.40 goes on to ask about `a` and `b` without the MATCH,
-     * and would rather run them. Only the columns used show that this is still that statement. If
-     * it is another after all, its plans keep their order among themselves. */
-    table->planning_search &= plan->used == table->search_columns;
-    if (table->planning_search) planner->info->estimatedCost *= PRICED_OUT;
-    return visited < TABLE_ROWS ? "look-up" : "scan";
+    planner->info->estimatedCost = visited * COST_PER_ROW * (plan->count ? FILTER_DISCOUNT : 1);
 }
 
-static int fill_plan(Planner *planner) {
-    Plan *plan = planner->plan;
-    Outcome query = take_one(planner, ROLE_VECTOR, ROLE_EXPRESSION);
-    Outcome k = query ? take_one(planner, ROLE_K, ROLE_K) : ABSENT;
-    Outcome recall = query ? take_one(planner, ROLE_RECALL, ROLE_RECALL) : ABSENT;
+bool plan_is_lookup(const Plan *plan) {
+    for (const Term *term = plan->terms; term < plan->terms + plan->count; term++)
+        if (term->indexed && (term_is_equality(term) || term_is_range(term))) return true;
+    return false;
+}
+
+int plan_choose(Plan *plan, const Declaration *declaration, sqlite3_index_info *info) {
+    Error error = {0};
+    *plan = (Plan){.used = info->colUsed};
+    plan->terms = allocate((size_t)info->nConstraint + 1, sizeof(Term), &error);
+    if (!plan->terms) return SQLITE_NOMEM;
+    Planner planner = {declaration, info, plan};
+    Outcome query = take_first(&planner, term_is_query);
+    Outcome k = query == TAKEN ? take_first(&planner, is_k) : ABSENT;
+    Outcome recall = query == TAKEN ? take_first(&planner, is_recall) : ABSENT;
     if (query == UNUSABLE || k == UNUSABLE || recall == UNUSABLE) return SQLITE_CONSTRAINT;
     plan->search = query == TAKEN;
     plan->has_k = k == TAKEN;
-    take_comparisons(planner);
-    snprintf(plan->title, sizeof plan->title, "%s",
-             (plan->search ? plan_search : plan_scan)(planner));
+    take_conditions(&planner);
+    (plan->search ? plan_search : plan_scan)(&planner);
     return SQLITE_OK;
 }
 
-int plan_choose(Table *table, sqlite3_index_info *info) {
-    size_t size = sizeof(Plan) + (size_t)info->nConstraint * sizeof(Term);
-    Planner planner = {table, info, sqlite3_malloc64(size)};
-    if (!planner.plan) return SQLITE_NOMEM;
-    *planner.plan = (Plan){.used = info->colUsed};
-    int code = fill_plan(&planner);
-    if (code == SQLITE_OK) {
-        info->idxStr = planner.plan->title;
-        info->needToFreeIdxStr = true;
-    } else {
-        sqlite3_free(planner.plan);
-    }
-    return code;
+void plan_free(Plan *plan) {
+    deallocate(plan->terms);
+    *plan = (Plan){0};
 }

@@ -36,7 +36,8 @@ static bool read_vector(Query *query, const Table *table, sqlite3_value *value, 
     return ok;
 }
 
-/* Leaves the row out of the results. NULL if it has no usable vector, or on failure. */
+/* Reads the vector of a row that the query names, and leaves that row out of the results. NULL if
+ * it has no usable vector, or on failure. */
 static const float *name_row(Query *query, Table *table, int64_t rowid, Error *error) {
     const float *vector = vectors_read(table, rowid, error);
     bool usable =
@@ -53,7 +54,7 @@ static bool read_key(Query *query, Table *table, int column, sqlite3_value *valu
     return vector ? set_vector(query, table, vector, error) : !failed(error);
 }
 
-/* What someone who typed an unknown key may not know. */
+/* The likeliest reason why a key is unknown, to end the error with. */
 static const char *advice_on_key(const Declaration *declaration, Value key) {
     bool sign = false, digit = false, blank = false;
     for (const char *at = key.bytes, *end = at + key.size; at < end; at++) {
@@ -96,13 +97,13 @@ static bool read_sum(Query *query, Table *table, const char *text, size_t length
     float *vector = allocate((size_t)table->declaration.dim, sizeof *vector, error);
     bool ok = vector && sum_terms(query, table, &terms, &sum, error) &&
               vector_sum_read(&sum, 1, vector, error) && set_vector(query, table, vector, error);
-    free(vector);
+    deallocate(vector);
     vector_sum_free(&sum);
     buffer_free(&terms.key);
     return ok;
 }
 
-/* Keys such as [CLS] have a letter after the bracket. */
+/* A key such as [CLS] also starts with a bracket, but a letter follows it. */
 static bool looks_like_json(const char *text, size_t length) {
     const char *end = text + length, *at = skip_blanks(skip_byte_order_mark(text, end), end);
     return at < end && *at == '[' && !is_letter(at[1]);
@@ -131,17 +132,15 @@ static bool read_k(Query *query, sqlite3_value *value, Error *error) {
     return k >= 0 || fail(error, ERROR_INPUT, "k must not be negative");
 }
 
-/* Text and blobs are greater than every number. */
-static void narrow(Bounds *bounds, int op, sqlite3_value *value) {
+/* Applies a comparison to the bounds. Text and blobs are greater than every number. */
+static void narrow(Bounds *bounds, const Term *term, sqlite3_value *value) {
     int type = sqlite3_value_numeric_type(value);
     double limit =
         type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_double(value) : INFINITY;
-    if (op == SQLITE_INDEX_CONSTRAINT_LT) limit = nextafter(limit, -INFINITY);
-    if (op == SQLITE_INDEX_CONSTRAINT_GT) limit = nextafter(limit, INFINITY);
-    if (op != SQLITE_INDEX_CONSTRAINT_GT && op != SQLITE_INDEX_CONSTRAINT_GE)
-        bounds->upper = MIN(bounds->upper, limit);
-    if (op != SQLITE_INDEX_CONSTRAINT_LT && op != SQLITE_INDEX_CONSTRAINT_LE)
-        bounds->lower = MAX(bounds->lower, limit);
+    if (term->op == SQLITE_INDEX_CONSTRAINT_LT) limit = nextafter(limit, -INFINITY);
+    if (term->op == SQLITE_INDEX_CONSTRAINT_GT) limit = nextafter(limit, INFINITY);
+    if (!term_is_lower_bound(term)) bounds->upper = MIN(bounds->upper, limit);
+    if (!term_is_upper_bound(term)) bounds->lower = MAX(bounds->lower, limit);
 }
 
 static bool read_term(Query *query, Table *table, const Term *term, sqlite3_value *value,
@@ -154,16 +153,35 @@ static bool read_term(Query *query, Table *table, const Term *term, sqlite3_valu
     case ROLE_RECALL:
         return value_number(value, "recall", &query->recall, error) &&
                check_recall(query->recall, error);
-    case ROLE_DISTANCE: narrow(&query->distance, term->op, value); return true;
-    case ROLE_SIMILARITY: narrow(&query->similarity, term->op, value); return true;
-    default: return true;
+    case ROLE_DISTANCE: narrow(&query->distance, term, value); return true;
+    case ROLE_SIMILARITY: narrow(&query->similarity, term, value); return true;
+    case ROLE_LIMIT:
+    case ROLE_FILTER:
+    case ROLE_NONE:
+    case ROLE_AFTER_CUT:
+    case ROLE_MISTAKEN: break;
     }
+    return true;
+}
+
+/* A negative LIMIT means none, and a negative OFFSET zero. */
+static size_t read_limit_hint(const Plan *plan, sqlite3_value **arguments) {
+    int64_t limit = 0, offset = 0;
+    for (int i = 0; i < plan->count; i++) {
+        if (plan->terms[i].op == SQLITE_INDEX_CONSTRAINT_LIMIT)
+            limit = sqlite3_value_int64(arguments[i]);
+        if (plan->terms[i].op == SQLITE_INDEX_CONSTRAINT_OFFSET)
+            offset = sqlite3_value_int64(arguments[i]);
+    }
+    if (limit <= 0) return 0;
+    return (size_t)MIN((uint64_t)limit + (uint64_t)MAX(offset, 0), INT32_MAX);
 }
 
 bool query_read(Query *query, Table *table, const Plan *plan, sqlite3_value **arguments,
                 Error *error) {
     *query = query_unbounded();
-    query->by_similarity = plan->by_similarity;
+    query->by_similarity = plan->order == ORDER_DESCENDING;
+    query->limit_hint = read_limit_hint(plan, arguments);
     for (int i = 0; i < plan->count; i++) {
         const Term *term = &plan->terms[i];
         if (term->role != ROLE_FILTER && value_is_null(arguments[i])) {

@@ -3,12 +3,13 @@
 
 #include "kernel/codes.h"
 #include "table/plan.h"
+#include "table/table.h"
 #include "table/values.h"
 
 typedef struct {
     Buffer vector;               /* floats; empty if the search has no rows */
     Buffer excluded;             /* the rowids that the query named */
-    ValueList expression;        /* as it was given, if it was */
+    ValueList expression;        /* the argument of t(...), if there is one */
     size_t k;                    /* SIZE_MAX if it was not given */
     size_t limit_hint;           /* LIMIT plus OFFSET, or 0 if unknown; more rows may be read */
     double recall;               /* 0 if it was not given */

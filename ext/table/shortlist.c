@@ -5,8 +5,8 @@
 #include "table/columns.h"
 
 enum {
-    SCANS_PER_SKETCH = 2, /* making one costs about as much as so many scans */
-    LONGEST_SHARE = 64,   /* of the table: looking up more rows than this is slower than a scan */
+    SCANS_PER_SKETCH = 2, /* making a sketch costs about this many scans */
+    LONGEST_SHARE = 64,   /* a scan is quicker than looking up more than one row in this many */
 };
 
 static uint32_t mark_of(Value value) {
@@ -18,36 +18,26 @@ static uint32_t mark_of(Value value) {
     }
 }
 
-/* Whether SQLite compares the value as it stands, and in a way that marks can follow. */
-static bool is_markable(const Column *column, const Parameter *parameter, Value value) {
-    if (value.type == SQLITE_INTEGER || value.type == SQLITE_FLOAT)
-        return !parameter->any_affinity && column->affinity != AFFINITY_TEXT;
-    return value.type == SQLITE_TEXT && column->affinity != AFFINITY_NUMERIC &&
-           parameter->term.op == SQLITE_INDEX_CONSTRAINT_EQ && is_binary(parameter->term.collation);
-}
-
 /* False if the comparison does not narrow the range. */
-static bool narrow(MarkRange *range, const Column *column, const Parameter *parameter) {
-    if (parameter->term.list) return false;
-    Value value = values_get(&parameter->values, 0);
-    int op = parameter->term.op;
-    bool equal = op == SQLITE_INDEX_CONSTRAINT_EQ;
-    bool above = equal || op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
-    bool below = equal || op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE;
-    if (!is_markable(column, parameter, value)) return false;
-    if (above) range->least = MAX(range->least, mark_of(value));
-    if (below) range->greatest = MIN(range->greatest, mark_of(value));
-    return above || below;
+static bool narrow(MarkRange *range, const Comparison *comparison) {
+    const Term *term = &comparison->term;
+    bool equal = term->op == SQLITE_INDEX_CONSTRAINT_EQ;
+    if (!comparison_is_direct(comparison) || !(equal || term_is_range(term))) return false;
+    uint32_t mark = mark_of(values_get(&comparison->values, 0));
+    if (!term_is_upper_bound(term)) range->least = MAX(range->least, mark);
+    if (!term_is_lower_bound(term)) range->greatest = MIN(range->greatest, mark);
+    return true;
 }
 
-static bool find_range(const Table *table, const Condition *condition, int column,
+/* The marks that the condition allows in a column. False if it allows any, or there is an index. */
+static bool find_range(const Declaration *declaration, const Condition *condition, int column,
                        MarkRange *range) {
-    const Column *declared = &table->declaration.columns[column];
+    const Column *declared = &declaration->columns[column];
     bool found = false;
     *range = (MarkRange){NULL_MARK + 1, UINT32_MAX};
     for (int i = 0; i < condition->count && !declared->indexed && !declared->unique; i++)
-        if (condition->parameters[i].term.column == column)
-            found |= narrow(range, declared, &condition->parameters[i]);
+        if (condition->comparisons[i].term.column == column)
+            found |= narrow(range, &condition->comparisons[i]);
     return found;
 }
 
@@ -82,10 +72,9 @@ static const Sketch *find_sketch(Table *table, Snapshot *snapshot, int column, E
 
 bool shortlist_rows(Table *table, Snapshot *snapshot, const Condition *condition, Buffer *rowids,
                     Error *error) {
-    if (condition->narrowed) return false;
     for (int column = 0; column < MIN(table->declaration.count, MOST_SKETCHES); column++) {
         MarkRange range;
-        if (!find_range(table, condition, column, &range)) continue;
+        if (!find_range(&table->declaration, condition, column, &range)) continue;
         const Sketch *sketch = find_sketch(table, snapshot, column, error);
         if (sketch && sketch_select(sketch, range, sketch->rows / LONGEST_SHARE, rowids, error))
             return true;

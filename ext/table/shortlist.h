@@ -1,10 +1,11 @@
-/* Spares a selective filter on a column without an index from scanning the table each time. Once a
- * few searches have done that with no write between them, the column is sketched in the cache. */
+/* Speeds up a selective filter on a column that has no index. Once a few searches have scanned the
+ * table with no write between them, a sketch of the column is cached, and read in its place. */
 #pragma once
 
 #include "search/cache.h"
 #include "table/condition.h"
 
-/* Adds a few rowids, among which are all that pass. False if it has no such list, or on failure. */
+/* Lists every row that passes, and perhaps a few more, so the condition must still be checked.
+ * False if no sketch gives a short list, or on failure. */
 bool shortlist_rows(Table *table, Snapshot *snapshot, const Condition *condition, Buffer *rowids,
                     Error *error);

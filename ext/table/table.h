@@ -11,8 +11,7 @@ enum { IDLE_STATEMENTS = 24 };
 
 /* What the tables of one connection share. */
 typedef struct {
-    uint64_t changes;     /* writes and rollbacks so far, which an open cursor may have to heed */
-    bool planning_search; /* plan.c */
+    uint64_t changes; /* writes and rollbacks so far, which an open cursor may have to heed */
     struct WaitingWrite *waiting_write; /* atomic.c */
 } Connection;
 
@@ -57,16 +56,11 @@ typedef struct Table {
     Atomic atomic;
     bool in_current_format; /* state.c: as last seen */
 
-    /* plan.c: whether the statement being planned searches this table, using which columns. */
-    bool planning_search;
-    uint64_t search_columns;
-
-    Buffer join_indexes; /* joinindex.c; they last while a cursor is open */
+    struct PlannerNotes *planner_notes; /* planner.c */
 
     /* cursor.c */
-    int cursors;
-    struct Search *parked;
-    size_t demand; /* how many rows recent searches were read for */
+    struct Cursor *unused_cursor; /* one that has only just been opened */
+    size_t demand;                /* how many rows recent searches were read for */
 
     struct Table *next_registered; /* registry.c */
 } Table;

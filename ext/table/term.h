@@ -1,23 +1,24 @@
-/* What each of a statement's conditions means to the table. */
+/* What each of a statement's constraints means to the table. */
 #pragma once
 
 #include "table/declaration.h"
 
 typedef enum {
-    ROLE_NONE,       /* SQLite sees to it */
+    ROLE_NONE,       /* it is left to SQLite */
     ROLE_VECTOR,     /* embedding MATCH ? */
     ROLE_KEY,        /* id MATCH ? */
     ROLE_EXPRESSION, /* t(?) */
     ROLE_K,
     ROLE_RECALL,
-    ROLE_DISTANCE, /* a comparison with it */
-    ROLE_SIMILARITY,
-    ROLE_FILTER,    /* a condition on a declared column or the rowid */
-    ROLE_AFTER_CUT, /* a comparison that the table cannot make, so that `k` would not count it */
-    ROLE_MISTAKEN,  /* k < ? */
+    ROLE_LIMIT,      /* LIMIT or OFFSET */
+    ROLE_DISTANCE,   /* a bound on the distance */
+    ROLE_SIMILARITY, /* a bound on the similarity */
+    ROLE_FILTER,     /* a condition on a declared column or the rowid */
+    ROLE_AFTER_CUT,  /* a comparison that the table cannot make, so that `k` would not count it */
+    ROLE_MISTAKEN,   /* k < ? */
 } Role;
 
-/* One argument of xFilter. */
+/* One constraint. Those that a plan takes are the arguments of xFilter. */
 typedef struct {
     Role role;
     int column;
@@ -28,23 +29,46 @@ typedef struct {
     char collation[64];
 } Term;
 
-/* The role, column and op; the rest is left for term_describe. */
-Term term_of(const Declaration *declaration, const struct sqlite3_index_constraint *constraint);
+/* Sets the role, the column and the op, and leaves the rest zeroed. */
+Term term_of(const Declaration *declaration, int column, int op);
 
-/* Completes the comparison at `at`. If the table cannot make it, its role is ROLE_AFTER_CUT. */
-void term_describe(Term *term, const Declaration *declaration, sqlite3_index_info *info, int at,
-                   bool has_k);
+/* Sets a filter's collation, and with it `indexed`. False if the name is too long. */
+bool term_set_collation(Term *term, const Column *column, const char *collation);
 
-/* The SQL for its op, or NULL if a filter cannot have that. */
+/* The SQL for its op, or NULL if the table has no use for that op. */
 const char *term_operator(const Term *term);
+
+/* Moves past the SQL of an op that the text starts with, and returns the op; or 0. */
+int term_read_operator(const char **text);
+
+static inline bool term_is_query(const Term *term) {
+    return term->role == ROLE_VECTOR || term->role == ROLE_KEY || term->role == ROLE_EXPRESSION;
+}
+
+/* Whether it decides which rows a search may give. */
+static inline bool term_is_condition(const Term *term) {
+    return term->role == ROLE_FILTER || term->role == ROLE_DISTANCE ||
+           term->role == ROLE_SIMILARITY;
+}
 
 static inline bool term_is_equality(const Term *term) {
     return term->op == SQLITE_INDEX_CONSTRAINT_EQ || term->op == SQLITE_INDEX_CONSTRAINT_IS;
 }
 
+static inline bool term_is_inequality(const Term *term) {
+    return term->op == SQLITE_INDEX_CONSTRAINT_NE || term->op == SQLITE_INDEX_CONSTRAINT_ISNOT;
+}
+
+static inline bool term_is_lower_bound(const Term *term) {
+    return term->op == SQLITE_INDEX_CONSTRAINT_GT || term->op == SQLITE_INDEX_CONSTRAINT_GE;
+}
+
+static inline bool term_is_upper_bound(const Term *term) {
+    return term->op == SQLITE_INDEX_CONSTRAINT_LT || term->op == SQLITE_INDEX_CONSTRAINT_LE;
+}
+
 static inline bool term_is_range(const Term *term) {
-    return term->op == SQLITE_INDEX_CONSTRAINT_LT || term->op == SQLITE_INDEX_CONSTRAINT_LE ||
-           term->op == SQLITE_INDEX_CONSTRAINT_GT || term->op == SQLITE_INDEX_CONSTRAINT_GE;
+    return term_is_lower_bound(term) || term_is_upper_bound(term);
 }
 
 static inline bool term_is_null_test(const Term *term) {
@@ -52,7 +76,14 @@ static inline bool term_is_null_test(const Term *term) {
            term->op == SQLITE_INDEX_CONSTRAINT_ISNOTNULL;
 }
 
-/* Whether xFilter may get another value for each row of a join, or each item of a row-value IN. */
-static inline bool term_may_vary(const Term *term) {
-    return !term->literal && !term->list && !term_is_null_test(term);
+/* Whether its value is neither a literal nor a parameter. SQLite does not say what it is then: an
+ * expression such as 3 + 0, a subquery and another table's column all look alike. */
+static inline bool term_is_computed(const Term *term, sqlite3_value *argument) {
+    return !term->literal && !term_is_null_test(term) && !sqlite3_value_frombind(argument);
+}
+
+/* Whether it is `key = value`, on the key or a UNIQUE column. */
+static inline bool term_names_one_row(const Term *term, const Declaration *declaration) {
+    return term->role == ROLE_FILTER && term->op == SQLITE_INDEX_CONSTRAINT_EQ && !term->list &&
+           declaration_column(declaration, term->column)->unique;
 }

@@ -43,7 +43,8 @@ void value_return(sqlite3_context *context, Value value) {
     }
 }
 
-/* A listed value holds the offset of its bytes, which survives their move and compares equal. */
+/* In a list, a value holds the offset of its bytes in place of a pointer. That stays valid when the
+ * buffer grows, and lets two lists be compared byte for byte. */
 bool values_add(ValueList *list, Value value, Error *error) {
     if (has_bytes(value)) {
         if (!buffer_append(&list->bytes, value.bytes, value.size, error)) return false;
@@ -55,6 +56,14 @@ bool values_add(ValueList *list, Value value, Error *error) {
 bool values_copy(ValueList *list, sqlite3_value *source, Error *error) {
     Value value;
     return value_borrow(source, &value, error) && values_add(list, value, error);
+}
+
+bool values_copy_in(ValueList *list, sqlite3_value *in, Error *error) {
+    sqlite3_value *item;
+    int code = sqlite3_vtab_in_first(in, &item);
+    for (; code == SQLITE_OK && item; code = sqlite3_vtab_in_next(in, &item))
+        if (!values_copy(list, item, error)) return false;
+    return host_ok(NULL, code, error);
 }
 
 Value values_get(const ValueList *list, size_t index) {

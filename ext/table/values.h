@@ -1,9 +1,9 @@
-/* Copies of SQL values, and the way that a list of them enters a statement. */
+/* SQL values in C, and vecsim_values, through which a statement reads a list of them. */
 #pragma once
 
 #include "sqlite/rows.h"
 
-/* It borrows its bytes. */
+/* An SQL value, which does not own its bytes. */
 typedef struct {
     int type; /* SQLITE_INTEGER and so on */
     uint32_t size;
@@ -24,7 +24,7 @@ bool value_borrow(sqlite3_value *source, Value *value, Error *error);
 bool value_bind(sqlite3_stmt *statement, int parameter, Value value, Error *error);
 void value_return(sqlite3_context *context, Value value);
 
-/* It owns its bytes. A zeroed one is empty. */
+/* Values, with their own copy of their bytes. A zeroed list is empty. */
 typedef struct {
     Buffer values, bytes;
 } ValueList;
@@ -35,6 +35,7 @@ static inline size_t values_count(const ValueList *list) {
 
 bool values_add(ValueList *list, Value value, Error *error);
 bool values_copy(ValueList *list, sqlite3_value *source, Error *error);
+bool values_copy_in(ValueList *list, sqlite3_value *in, Error *error); /* xFilter's IN list */
 Value values_get(const ValueList *list, size_t index);
 bool values_equal(const ValueList *a, const ValueList *b);
 void values_free(ValueList *list);

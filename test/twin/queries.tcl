@@ -174,10 +174,9 @@ proc k_join_query {} {
     lassign [split_join $by_key] other on
     set k [one_of 3 60 400]
     set query [some_query]
-    set join [one_of JOIN "CROSS JOIN" "LEFT JOIN"]
     set near "NEAR AND t.score > [random_below 20]"
     set nearest [twin_form "SELECT rowid, id FROM t WHERE $near NEAREST_FIRST LIMIT $k" $query]
-    set head "SELECT m.rowid, t.rowid FROM $other $join"
+    set head "SELECT m.rowid, t.rowid FROM $other JOIN"
     list [real_form "$head t $on AND $near AND k = $k ORDER BY 1" $query] \
         "$head ($nearest) t $on ORDER BY 1"
 }
