@@ -35,34 +35,27 @@ bool split_at_spaces(const char *text, size_t length, TokenSink sink, Error *err
 typedef struct {
     Lexicon lexicon;
     TokenSink sink;
-    bool any_known;
+    bool any_unknown;
 } Lookup;
 
 static bool is_inner_punctuation(uint32_t code) {
     return code == '\'' || code == '_' || code == '.' || code == ',';
 }
 
-static bool take_if_known(void *context, const char *token, size_t length, Error *error) {
-    Lookup *lookup = context;
-    if (!lookup->lexicon.has(lookup->lexicon.context, token, length, error)) return !failed(error);
-    lookup->any_known = true;
-    return sink_take(lookup->sink, token, length, error);
-}
-
 static bool take_whole_or_parts(void *context, const char *token, size_t length, Error *error) {
-    Lookup *lookup = context, whole = {lookup->lexicon, lookup->sink, false};
-    if (!take_if_known(&whole, token, length, error)) return false;
-    lookup->any_known |= whole.any_known;
-    return whole.any_known || split_at(is_inner_punctuation, span_of(token, length),
-                                       (TokenSink){take_if_known, lookup}, error);
+    Lookup *lookup = context;
+    if (lookup->lexicon.has(lookup->lexicon.context, token, length, error))
+        return sink_take(lookup->sink, token, length, error);
+    lookup->any_unknown = true;
+    return !failed(error) &&
+           split_at(is_inner_punctuation, span_of(token, length), lookup->sink, error);
 }
 
 static bool split_piece(Splitter *splitter, Span piece, TokenSink sink, Error *error) {
     if (!splitter->lexicon.has) return segment(&splitter->segmenter, piece, sink, error);
     Lookup lookup = {splitter->lexicon, sink, false};
     return segment(&splitter->segmenter, piece, (TokenSink){take_whole_or_parts, &lookup}, error) &&
-           (lookup.any_known ||
-            split_at(is_separator, piece, (TokenSink){take_if_known, &lookup}, error));
+           (!lookup.any_unknown || split_at(is_separator, piece, sink, error));
 }
 
 /* Text is first cut into pieces, at the ASCII characters that can be no part of a token. A plain

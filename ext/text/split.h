@@ -6,7 +6,7 @@
 /* Gives what stands between white space, NULs or stray bytes, as written. */
 bool split_at_spaces(const char *text, size_t length, TokenSink sink, Error *error);
 
-/* The words that a sink has a use for. After an error, `has` is false. */
+/* The words that a sink has a use for; it must ignore others. After an error, `has` is false. */
 typedef struct {
     bool (*has)(void *context, const char *token, size_t length, Error *error);
     void *context;
@@ -22,7 +22,7 @@ typedef struct {
 /* Gives the tokens that segment() would, and is much quicker on ASCII.
  *
  * A lexicon may come from another tokenizer, as imported vectors do. So a token that it lacks is
- * cut at its punctuation, and a word is tried as written if none of its tokens is known. */
+ * cut at its punctuation, and the word that it came from is also given as written. */
 bool split_words(Splitter *splitter, const char *text, size_t length, TokenSink sink, Error *error);
 
 void splitter_free(Splitter *splitter);
