@@ -33,9 +33,7 @@ Order = NDArray[np.int64]  # row numbers
 
 def recalls(store: Store, data: Dataset, topics: Topics, k: int, where: str = "1") -> list[float]:
     # The topic is selected so that it can be bound even when the filter has no use for it.
-    sql = (
-        f"SELECT id, ?3 FROM items WHERE embedding MATCH ?1 AND recall = ?2 AND k = {k} AND {where}"
-    )
+    sql = f"SELECT id, ?3 FROM items WHERE embedding MATCH ?1 AND recall = ?2 AND {where} LIMIT {k}"
     shares = []
     for query, topic in zip(data.queries[: 1000 if where == "1" else 200], topics, strict=False):
         true, *found = ({*store.fetch(sql, query.tobytes(), r, int(topic))} for r in (1, *ASKED))

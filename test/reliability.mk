@@ -9,7 +9,7 @@ wrap    = $(foreach function,$1,-Xlinker --wrap=$(function))
 IN_ROUNDS   := faults damage kills sharing
 SMALL_INDEX := $(call wrap,lists_are_worthwhile calibrate)
 
-$(call c_tests,$(IN_ROUNDS) growth locale refusals erasure replicas): $(call helpers,database)
+$(call c_tests,$(IN_ROUNDS) growth locale refusals erasure replicas recall): $(call helpers,database)
 $(call c_tests,kills sharing): $(call helpers,workload)
 $(call c_tests,$(IN_ROUNDS) erasure replicas): $(call helpers,small_index)
 $(call c_tests,$(IN_ROUNDS) erasure replicas): override LDFLAGS += $(SMALL_INDEX)
@@ -32,7 +32,7 @@ soak: test-threads
 	VECSIM_FULL_SIZE=1 $(call c_tests,growth)
 	@set -e; for round in $(ROUNDS); do \
 		echo "Round $$round"; \
-		VECSIM_ROUND=$$round $(MAKE) $(QUIETLY) test TESTS='$(IN_ROUNDS:%=test/c/%.c)'; \
+		VECSIM_ROUND=$$round $(MAKE) $(QUIETLY) test TESTS='$(IN_ROUNDS:%=test/c/%.c) test/c/recall.c'; \
 	done
 
 # ThreadSanitizer cannot cope with the way that some kernels randomize addresses.

@@ -38,6 +38,15 @@ typedef struct {
     uint8_t *fine; /* NULL when it was not loaded */
 } Codes;
 
+/* The units of the stored errors, in steps times the root of the dimension. */
+static const float COARSE_ERROR = 8.1F / 65535, FINE_ERROR = 0.51F / 65535;
+
+/* The length of the error that a row's coarse plane makes. */
+static inline float code_coarse_error(const Codes *codes, size_t row, int dim) {
+    return codes->steps[row] * (float)(codes->errors[row] & 0xFFFF) * COARSE_ERROR *
+           __builtin_sqrtf((float)dim);
+}
+
 /* A query, made ready for the codes around one centre. What is bounded is called the reach: the
  * Euclidean distance, or minus the dot product. */
 typedef struct {
@@ -49,6 +58,10 @@ typedef struct {
     /* Radii are multiplied by min(1, doubt + radius * growth). At 1, bounds are certain. */
     float doubt;
     double growth;
+
+    /* A query at the centre gets so small a unit that estimates overflow, unless this is set.
+     * Bounds need it to be 0. */
+    float least_unit;
 
     /* Set by `aim`. */
     double unit;

@@ -1,28 +1,50 @@
-/* How much effort a recall takes, learnt from sample queries whose true neighbours are known.
+/* What a recall costs, as measured by running approximate searches whose true answers are known.
  *
- * For the nearest 1, 10 and 100 there is a histogram of the effort at which each neighbour's list
- * is reached. Old samples fade as new ones come. The struct is stored as it stands. */
+ * For each level of pruning and each band of ranks there is a histogram of the effort at which the
+ * search returned a true neighbour. One that it never returned, for whatever reason, is in the last
+ * bin. Old samples fade as new ones come. The struct is stored as it stands. */
 #pragma once
 
 #include "base/common.h"
 
 enum {
     CALIBRATION_SAMPLES = 600, /* the histograms remember about this many */
-    CALIBRATION_DEPTHS = 3,
-    CALIBRATION_DEEPEST = 100,
     CALIBRATION_BINS = 128,
+    PRUNING_LEVELS =
+        3, /* level 0 rules out the most rows, and the last only those that it can prove */
+    SHALLOW_DEPTH = 10,
+    MIDDLE_DEPTH = 100,
+    GREATEST_DEPTH = 1000,
 };
 
+/* How hard an approximate search tries. */
 typedef struct {
-    float weights[CALIBRATION_DEPTHS][CALIBRATION_BINS];
+    double effort; /* see route_effort */
+    int pruning;
+} ProbeSettings;
+
+/* The ranks in [first, end) of a search for the nearest `depth`. */
+typedef struct {
+    size_t depth, first, end;
+} Band;
+
+enum { FIRST_ROW_BAND, NEAREST_BAND, MIDDLE_BAND, DEEP_BAND, CALIBRATION_BANDS };
+extern const Band BANDS[CALIBRATION_BANDS];
+
+/* If a search stops before a bin, each sample misses some share of its neighbours. Summed from that
+ * bin on, `misses` gives the total of those shares, and `squares` the total of their squares. */
+typedef struct {
+    float misses[CALIBRATION_BINS], squares[CALIBRATION_BINS];
+} Histogram;
+
+/* A zeroed one vouches for no recall. */
+typedef struct {
+    Histogram histograms[PRUNING_LEVELS][CALIBRATION_BANDS];
 } Calibration;
 
-/* How many neighbours a depth stands for. */
-size_t calibration_neighbours(int depth);
+/* Records one sample: the effort that each of its neighbours took, greatest first. */
+void calibration_record(Histogram *histogram, const float *efforts, size_t count, size_t memory);
 
-/* Makes room for a sample, then records the effort that one of its neighbours took. */
-void calibration_fade(Calibration *calibration);
-void calibration_record(Calibration *calibration, int depth, double effort);
-
-/* The effort at which a search for the nearest `want` should stop. It may be infinite. */
-double calibration_effort(const Calibration *calibration, size_t want, double recall);
+/* The cheapest settings that give a recall among the nearest `depth`. False if there are none. */
+bool calibration_choose(const Calibration *calibration, size_t depth, double recall,
+                        ProbeSettings *settings);

@@ -15,12 +15,10 @@ size_t chunk_memory(int dim, size_t rows, bool with_fine) {
            chunk_fine_part_size(dim, MAX(with_fine ? rows : 0, SPARE_ROWS)) + CODE_PADDING;
 }
 
-Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error) {
-    size_t memory = chunk_memory(dim, rows, with_fine);
-    Chunk *chunk = allocate(1, memory, error);
-    if (!chunk) return NULL;
-    *chunk =
-        (Chunk){.shared.memory = memory, .dim = dim, .rows = rows, .centre = (float *)(chunk + 1)};
+Chunk *chunk_place(void *memory, int dim, size_t rows, bool with_fine) {
+    Chunk *chunk = memory;
+    *chunk = (Chunk){.dim = dim, .rows = rows, .centre = (float *)(chunk + 1)};
+    chunk->shared.memory = chunk_memory(dim, rows, with_fine);
     chunk->rowids = (int64_t *)(chunk + 1) + centre_size(dim) / sizeof(int64_t);
     Codes *codes = &chunk->codes;
     codes->offsets = (float *)(chunk->rowids + rows);
@@ -30,6 +28,11 @@ Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error) {
     codes->coarse = (uint8_t *)(codes->errors + rows);
     codes->fine = with_fine ? codes->coarse + rows * code_bytes(dim) : NULL;
     return chunk;
+}
+
+Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error) {
+    void *memory = allocate(1, chunk_memory(dim, rows, with_fine), error);
+    return memory ? chunk_place(memory, dim, rows, with_fine) : NULL;
 }
 
 static float measure_spread(const Chunk *chunk) {

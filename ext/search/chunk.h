@@ -9,8 +9,17 @@
 #include "kernel/codes.h"
 #include "kernel/dense.h"
 
+/* Rows that all hold the same stored vector. They share one code, which follows the chunk's last.
+ */
+typedef struct {
+    size_t count;
+    uint64_t fingerprint; /* of that vector */
+    int64_t *rowids;      /* in order */
+} Copies;
+
 typedef struct {
     Shared shared;
+    Copies copies; /* only in the cache, where copies.h has taken them out of the `rows` */
     int dim;
     size_t rows;
 
@@ -44,6 +53,9 @@ static inline size_t chunk_fine_part_size(int dim, size_t rows) {
 }
 
 size_t chunk_memory(int dim, size_t rows, bool with_fine);
+
+/* Lays a chunk out in chunk_memory() bytes of zeroed memory. */
+Chunk *chunk_place(void *memory, int dim, size_t rows, bool with_fine);
 
 /* A zeroed chunk in one block, to be released with free(). */
 Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error);

@@ -7,6 +7,9 @@
 /* The nearest lists hold most of the neighbours, too many for signs to rule much out. */
 enum { NEAR_ROWS = 384, NEAR_ROWS_PER_WANT = 16, LISTS_AHEAD = 2 };
 
+/* By level of pruning: the standard deviations of error that the test of a row's signs allows. */
+static const float SIGN_DEVIATIONS[PRUNING_LEVELS - 1] = {2.3F, 3};
+
 static Slot *slot_at(const Probe *probe, size_t at) {
     return &probe->snapshot->slots[probe->route->lists[MIN(at, probe->route->count - 1)]];
 }
@@ -29,24 +32,40 @@ static void scan_far_list(const Probe *probe, size_t at, const SignQuery *query,
     }
 }
 
+/* `effort` is the greatest that any list so far has taken, this one included. */
+static bool should_visit(const Probe *probe, size_t at, double effort) {
+    ProbeTrace *trace = probe->trace;
+    if (!trace) return effort <= probe->settings.effort;
+    if (trace->awaited == 0) return false;
+    float *noted = &trace->efforts[probe->route->lists[at]];
+    trace->awaited -= *noted < 0;
+    *noted = (float)effort;
+    return true;
+}
+
 bool probe_lists(Probe probe, Scan *scan, Error *error) {
     const Goal *goal = &scan->goal;
-    size_t near_rows =
-        signs_are_useful(goal->dim) ? NEAR_ROWS + NEAR_ROWS_PER_WANT * goal->want : SIZE_MAX;
+    bool use_signs = pruning_takes_risks(probe.settings.pruning) && signs_are_useful(goal->dim);
+    size_t near_rows = use_signs ? NEAR_ROWS + NEAR_ROWS_PER_WANT * goal->want : SIZE_MAX;
     SignQuery query = {0};
+    double effort = 0;
     for (size_t at = 0, rows = 0; at < probe.route->count && !failed(error); at++) {
-        if (route_effort(probe.route, at, rows, scan->reach) > probe.effort) break;
+        double needed = route_effort(probe.route, at, rows, scan->reach);
+        effort = MAX(effort, needed);
+        if (!should_visit(&probe, at, effort)) break;
         Slot *slot = slot_at(&probe, at);
         bool far = rows >= near_rows && isfinite(scan->reach);
         rows += slot->entry.rows;
         prefetch_bytes(cache_get(&slot_at(&probe, at + LISTS_AHEAD)->chunk), sizeof(Chunk));
         const Chunk *chunk = probe.source(probe.context, slot, scan, error);
         if (!chunk) continue;
-        const Signs *signs = far ? find_signs(slot, chunk, goal->metric, error) : NULL;
+        const Signs *signs =
+            far && !chunk->copies.count ? find_signs(slot, chunk, goal->metric, error) : NULL;
         if (!signs)
             scan_chunk(scan, chunk, cache_get(&slot_at(&probe, at + 1)->chunk));
         else if (query.table.entries ||
-                 sign_query_init(&query, goal->metric, goal->query, goal->dim, probe.recall, error))
+                 sign_query_init(&query, goal->metric, goal->query, goal->dim,
+                                 SIGN_DEVIATIONS[probe.settings.pruning], error))
             scan_far_list(&probe, at, &query, scan, chunk, signs);
     }
     sign_query_free(&query);

@@ -7,12 +7,25 @@
 /* Gives a slot's chunk if the cache has it or takes it. Otherwise it scans the chunk itself. */
 typedef const Chunk *ChunkSource(void *context, Slot *slot, Scan *scan, Error *error);
 
+/* Calibration's view of a probe. With one, the probe goes on until it has visited every list that
+ * is awaited, and notes the effort that each took. */
+typedef struct {
+    float *efforts; /* by list; negative while the list is awaited */
+    size_t awaited;
+} ProbeTrace;
+
 typedef struct {
     Snapshot *snapshot;
     const Route *route;
-    double effort, recall;
+    ProbeSettings settings;
+    ProbeTrace *trace; /* usually NULL */
     ChunkSource *source;
     void *context;
 } Probe;
+
+/* Whether it rules rows out by bounds that are very likely, in place of certain ones. */
+static inline bool pruning_takes_risks(int level) {
+    return level + 1 < PRUNING_LEVELS;
+}
 
 bool probe_lists(Probe probe, Scan *scan, Error *error);

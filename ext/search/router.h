@@ -10,11 +10,28 @@
 #include "search/chunk.h"
 #include "search/space.h"
 
-/* The lists' centres as the rows of a chunk. It needs no fine plane, and where the rowids would be
- * it has each list's spread, as a double. */
-typedef Chunk Router;
+/* The lists' centres, coded as the rows of a chunk that has no fine plane. Where the rowids would
+ * be, it has each list's spread as a double. */
+Chunk *router_encode(Matrix centres, const float *spreads, Error *error);
 
-Router *router_new(Matrix centres, const float *spreads, Error *error);
+/* Whether four bits a dimension rank the lists about as well as their centres themselves do. They
+ * do not when a few dimensions or lists span far more than the others. */
+bool router_codes_suffice(const Chunk *stored);
+
+/* About the median of those that are not zero. */
+float median_spread(const float *values, size_t count);
+
+typedef struct {
+    Shared shared;
+    size_t lists;
+    const Chunk *codes;
+    const float *centres; /* NULL if the codes suffice */
+    const float *spreads;
+    float median_spread;
+} Router;
+
+/* `centres` may be NULL. */
+Router *router_new(const Chunk *stored, const float *centres, Error *error);
 
 typedef struct {
     uint32_t *lists; /* all of them, best first; freeing this frees the route */

@@ -39,6 +39,7 @@ void scan_free(Scan *scan) {
     aim_free(&scan->aim);
     buffer_free(&scan->uppers.hits);
     buffer_free(&scan->found);
+    buffer_free(&scan->copies);
 }
 
 static void note_upper_bound(Scan *scan, double upper) {
@@ -59,7 +60,7 @@ typedef struct {
 } Found;
 
 static bool is_sought(const Scan *scan, Bounds distance) {
-    return distance.lower <= scan->horizon && distance.upper > scan->goal.floor;
+    return distance.lower <= scan->horizon && distance.upper >= scan->goal.floor;
 }
 
 static void aim_at(Scan *scan, const Chunk *chunk) {
@@ -135,16 +136,40 @@ static void scan_members(Scan *scan, const Chunk *chunk, Run run) {
     }
 }
 
+static void count_copies_towards_horizon(Scan *scan, const FoundCopies *found) {
+    const RowSet *only = scan->goal.only;
+    if (found->distance.lower <= scan->goal.floor) return;
+    for (size_t i = 0; i < found->copies->count && found->distance.upper < scan->horizon; i++)
+        if (!only || rowset_has(only, found->copies->rowids[i]))
+            note_upper_bound(scan, found->distance.upper);
+}
+
+/* Chunk after chunk may have copies of the same vector, whose bounds are then known already. */
+static void scan_copies(Scan *scan, const Chunk *chunk) {
+    FoundCopies *found = &scan->last_copies;
+    if (chunk->copies.count == 0) return;
+    if (!found->copies || found->fingerprint != chunk->copies.fingerprint) {
+        aim_at(scan, chunk);
+        Bounds reach = kernels.bounds->refine(&scan->aim, &chunk->codes, chunk->rows);
+        found->distance = space_distance(scan->goal.metric, reach);
+    }
+    *found = (FoundCopies){&chunk->copies, chunk->copies.fingerprint, found->distance};
+    if (!is_sought(scan, found->distance)) return;
+    buffer_append(&scan->copies, found, sizeof *found, &scan->error);
+    count_copies_towards_horizon(scan, found);
+}
+
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next) {
     if (next && scan->goal.only && !next->consecutive)
         prefetch_bytes(next->rowids, next->rows * sizeof *next->rowids);
-    if (next && !scan->goal.only) {
+    if (next && next->rows && !scan->goal.only) {
         for (size_t row = 0; row < FACTORS_AHEAD; row += CACHE_LINE / sizeof(float))
             chunk_prefetch_factors(next, row);
         if (next->centre_hash != chunk->centre_hash) chunk_prefetch_centre(next);
     }
     for (size_t first = 0; first < chunk->rows; first += MAX_SIFT)
         (scan->goal.only ? scan_members : scan_run)(scan, chunk, chunk_run(chunk, first, next));
+    scan_copies(scan, chunk);
 }
 
 static void drop_distant(Scan *scan) {
@@ -223,6 +248,7 @@ static void scan_grain(void *context, size_t begin, size_t end, int worker) {
 static void absorb(Scan *scan, const Scan *other) {
     error_adopt(&scan->error, &other->error);
     buffer_append(&scan->found, other->found.bytes, other->found.size, &scan->error);
+    buffer_append(&scan->copies, other->copies.bytes, other->copies.size, &scan->error);
     for (size_t i = 0; i < heap_count(&other->uppers); i++)
         note_upper_bound(scan, -heap_hits(&other->uppers)[i].distance);
     narrow_horizon(scan, other->horizon);
@@ -230,7 +256,11 @@ static void absorb(Scan *scan, const Scan *other) {
 
 /* About how much memory scanning the chunks will read. */
 static size_t bytes_to_scan(const Scan *scan, const Chunk *const *chunks, size_t count) {
-    size_t rows = count ? count * chunks[count / 2]->rows : 0, visited = rows;
+    enum { SAMPLES = 8 };
+    size_t rows = 0;
+    for (size_t i = 0; count && i < SAMPLES; i++)
+        rows += chunks[(2 * i + 1) * count / SAMPLES / 2]->rows * count / SAMPLES;
+    size_t visited = rows;
     if (scan->goal.only) visited = MIN(rows, SPARSE * rowset_count(scan->goal.only));
     return rows * 2 * sizeof(int64_t) + chunk_first_part_size(scan->goal.dim, visited);
 }
@@ -253,8 +283,28 @@ void scan_chunks(Scan *scan, const Chunk *const *chunks, size_t count) {
     free_aligned(team.others);
 }
 
+static int compare_fingerprints(const void *a, const void *b) {
+    uint64_t left = ((const FoundCopies *)a)->fingerprint;
+    uint64_t right = ((const FoundCopies *)b)->fingerprint;
+    return (left > right) - (left < right);
+}
+
+static void sort_copies(Scan *scan) {
+    FoundCopies *found = BUFFER_ITEMS(FoundCopies, &scan->copies);
+    size_t kept = 0;
+    bool mixed = false;
+    for (size_t i = 0; i < BUFFER_COUNT(FoundCopies, &scan->copies); i++) {
+        if (!is_sought(scan, found[i].distance)) continue;
+        found[kept] = found[i];
+        mixed |= found[kept++].fingerprint != found[0].fingerprint;
+    }
+    scan->copies.size = kept * sizeof *found;
+    if (mixed) qsort(found, kept, sizeof *found, compare_fingerprints);
+}
+
 bool scan_finish(Scan *scan, Buffer *candidates, Error *error) {
     refine_remaining(scan);
+    sort_copies(scan);
     if (!error_adopt(error, &scan->error)) return false;
     const Found *found = BUFFER_ITEMS(Found, &scan->found);
     size_t count = BUFFER_COUNT(Found, &scan->found);

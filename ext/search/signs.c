@@ -37,10 +37,9 @@ Signs *signs_new(const Chunk *chunk, Metric metric, Error *error) {
     return signs;
 }
 
-bool sign_query_init(SignQuery *out, Metric metric, const float *query, int dim, double recall,
+bool sign_query_init(SignQuery *out, Metric metric, const float *query, int dim, float deviations,
                      Error *error) {
-    /* 2.3 deviations at a recall of 0.95 and 3 at 0.99: at most a fifth of the misses. */
-    *out = (SignQuery){{.dim = dim}, metric, query, (float)(1 - log10(1 - recall))};
+    *out = (SignQuery){{.dim = dim}, metric, query, deviations};
     size_t size = 4 * sign_count(dim);
     out->table.entries = allocate_aligned(1, size + sign_work_size(dim), error);
     if (out->table.entries) kernels.signs->tabulate(&out->table, query, out->table.entries + size);

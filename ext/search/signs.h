@@ -26,8 +26,7 @@ typedef struct {
     float deviations; /* of the guess's error, that a row is allowed */
 } SignQuery;
 
-/* The rows that it wrongly rules out are a small part of what the recall allows. */
-bool sign_query_init(SignQuery *out, Metric metric, const float *query, int dim, double recall,
+bool sign_query_init(SignQuery *out, Metric metric, const float *query, int dim, float deviations,
                      Error *error);
 void sign_query_free(SignQuery *query);
 

@@ -74,7 +74,7 @@ Chunk *chunks_load_sealed(Table *table, const ChunkEntry *entry, bool with_fine,
     return NULL;
 }
 
-Router *chunks_load_router(Table *table, size_t lists, Error *error) {
+Chunk *chunks_load_router(Table *table, size_t lists, Error *error) {
     return chunks_load_sealed(table, &(ChunkEntry){.id = ROUTER_ID, .sealed = lists}, false, error);
 }
 
@@ -115,7 +115,7 @@ bool chunks_store_codes(Table *table, int64_t id, const Chunk *sealed, Error *er
     return write_parts(table, "UPDATE @codes SET part = ?2 WHERE id = ?1", id, sealed, error);
 }
 
-bool chunks_store_router(Table *table, const Router *router, Error *error) {
+bool chunks_store_router(Table *table, const Chunk *router, Error *error) {
     return write_centre(table, ROUTER_ID, router, error) &&
            write_parts(table, WRITE_PART, ROUTER_ID, router, error);
 }

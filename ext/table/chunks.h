@@ -33,8 +33,8 @@ Chunk *chunks_load(Table *table, const ChunkEntry *entry, bool with_fine, Error 
 Chunk *chunks_load_sealed(Table *table, const ChunkEntry *entry, bool with_fine, Error *error);
 bool chunks_store_codes(Table *table, int64_t id, const Chunk *sealed, Error *error);
 
-Router *chunks_load_router(Table *table, size_t lists, Error *error);
-bool chunks_store_router(Table *table, const Router *router, Error *error);
+Chunk *chunks_load_router(Table *table, size_t lists, Error *error);
+bool chunks_store_router(Table *table, const Chunk *router, Error *error);
 
 /* These two leave the homes of the chunk's rows to the caller. */
 bool chunks_store(Table *table, int64_t id, const Chunk *chunk, Error *error);

@@ -17,8 +17,9 @@ bool lists_store(Table *table, const int64_t *rowids, size_t count, size_t targe
                  Buffer *moves, Error *error);
 
 /* Puts each row in the list with the nearest centre. It takes Moves that give the list where each
- * row is now, or 0 if it is in no chunk. */
-bool lists_settle(Table *table, const Buffer *rows, Error *error);
+ * row is now, or 0 if it is in no chunk. If `outliers` is given, rows far from every centre are
+ * added to that instead. */
+bool lists_settle(Table *table, const Buffer *rows, Buffer *outliers, Error *error);
 
 /* Stores the router. It must follow any list that is stored or dropped. */
 bool lists_publish(Table *table, Error *error);

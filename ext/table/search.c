@@ -27,28 +27,29 @@ void search_begin(Search *search, const State *state, Query query, Condition con
         filter_free(&search->filter);
         search->filter.condition = condition;
     }
-    if (!same_rows || !query_equal(&search->query, &query)) {
-        search->started = false;
-        search->hits.size = 0;
-    }
+    if (!same_rows || !query_equal(&search->query, &query)) search_restart(search);
     query_free(&search->query);
     search->query = query;
     search->state = *state;
 }
 
+/* An approximate round has more candidates than its depth, but vouches for none of the rest. */
+static bool round_is_over(const Search *search) {
+    const Ranker *ranker = &search->ranker;
+    return heap_count(&ranker->pending) + heap_count(&ranker->ready) == 0 ||
+           (search->depth && !search->last_round && search_hit_count(search) >= search->depth);
+}
+
 static bool next_hit(Search *search, Hit *hit, Error *error) {
-    Ranker *ranker = &search->ranker;
     if (!search->started && !round_first(search, error)) return false;
-    for (size_t patience = PATIENCE; !ranker_next(ranker, patience, hit, error); patience *= 2) {
-        if (failed(error)) return false;
-        if (heap_count(&ranker->pending) == 0) {
+    for (size_t patience = PATIENCE;; patience *= 2) {
+        while (round_is_over(search)) {
             if (search->last_round || !round_next(search, error)) return false;
-            patience = PATIENCE / 2;
-        } else if (!round_reconsider(search, error)) {
-            return false;
+            patience = PATIENCE;
         }
+        if (ranker_next(&search->ranker, patience, hit, error)) return true;
+        if (failed(error) || !round_reconsider(search, error)) return false;
     }
-    return true;
 }
 
 bool search_hit(Search *search, size_t rank, Hit *hit, Error *error) {

@@ -1,6 +1,7 @@
 #include "table/snapshot.h"
 
-#include "search/probe.h"
+#include "search/copies.h"
+#include "table/vectors.h"
 
 enum { SMALL_TABLE_BYTES = 1 << 20 };
 
@@ -55,12 +56,59 @@ size_t snapshot_find(const Snapshot *snapshot, int64_t id) {
     return at < snapshot->count && snapshot->slots[at].entry.id == id ? at : snapshot->count;
 }
 
-bool snapshot_route(Table *table, Snapshot *snapshot, Scan *scan, Route *route, Error *error) {
+static Router *load_router(Table *table, size_t lists, Error *error) {
+    Buffer ids = {0}, centres = {0}, spreads = {0};
+    Chunk *stored = chunks_load_router(table, lists, error);
+    if (stored && !router_codes_suffice(stored) &&
+        chunks_list_centres(table, &ids, &centres, &spreads, error) &&
+        BUFFER_COUNT(int64_t, &ids) != lists)
+        fail_damaged(error, "the number of its lists' centres is not", (int64_t)lists);
+    Router *router =
+        failed(error) ? NULL : router_new(stored, BUFFER_ITEMS(float, &centres), error);
+    buffer_free(&ids);
+    buffer_free(&centres);
+    buffer_free(&spreads);
+    deallocate(stored);
+    return router;
+}
+
+static bool route_query(Table *table, Snapshot *snapshot, Scan *scan, Route *route, Error *error) {
     const Router *router = cache_get(&snapshot->router);
-    Router *loaded = router ? NULL : chunks_load_router(table, snapshot->lists, error);
+    Router *loaded = router ? NULL : load_router(table, snapshot->lists, error);
     if (loaded) router = cache_keep(&snapshot->router, &loaded->shared);
     scan->aimed = 0;
     return router && router_route(router, &scan->aim, scan->goal.query, route, error);
+}
+
+/* Equal codes need not mean equal vectors, so these are read. Unmarks the rows that differ from
+ * the first. False if that has no vector, or on failure. */
+static bool confirm_copies(Table *table, const Chunk *chunk, bool *is_copy, uint64_t *fingerprint,
+                           Error *error) {
+    Buffer first = {0};
+    size_t size = (size_t)chunk->dim * sizeof(float);
+    for (size_t row = 0; row < chunk->rows; row++) {
+        const float *vector = is_copy[row] ? vectors_read(table, chunk->rowids[row], error) : NULL;
+        if (vector && !first.size && buffer_append(&first, vector, size, error))
+            *fingerprint = vector_fingerprint(vector, chunk->dim);
+        is_copy[row] = vector && first.size && memcmp(vector, first.bytes, size) == 0;
+    }
+    bool found = first.size > 0;
+    buffer_free(&first);
+    return found && !failed(error);
+}
+
+/* Takes over the chunk. NULL on failure. */
+static Chunk *collapse_copies(Table *table, Chunk *chunk, Error *error) {
+    bool *is_copy = allocate(chunk->rows, sizeof *is_copy, error);
+    uint64_t fingerprint = 0;
+    Chunk *result = chunk;
+    if (is_copy && copies_suspect(chunk, is_copy) &&
+        confirm_copies(table, chunk, is_copy, &fingerprint, error))
+        result = copies_collapse(chunk, is_copy, fingerprint, error);
+    if (failed(error)) result = NULL;
+    if (result != chunk) deallocate(chunk);
+    deallocate(is_copy);
+    return result;
 }
 
 typedef struct {
@@ -83,6 +131,7 @@ static const Chunk *keep_or_scan(void *context, Slot *slot, Scan *scan, Error *e
     bool keep =
         loader->keep && cache_make_room(chunk_memory(scan->goal.dim, slot->entry.rows, true));
     Chunk *chunk = chunks_load(loader->table, &slot->entry, keep, error);
+    if (chunk && keep) chunk = collapse_copies(loader->table, chunk, error);
     if (!chunk) return NULL;
     chunk_survey(chunk);
     if (keep) return cache_keep(&slot->chunk, &chunk->shared);
@@ -109,14 +158,14 @@ bool snapshot_scan_all(Table *table, Snapshot *snapshot, Scan *scan, Error *erro
 }
 
 /* The loose chunks come last, when the horizon is near and rules most of their rows out. */
-bool snapshot_scan_near(Table *table, Snapshot *snapshot, Scan *scan, double recall, Error *error) {
+bool snapshot_scan_near(Table *table, Snapshot *snapshot, Scan *scan, ProbeSettings settings,
+                        ProbeTrace *trace, Error *error) {
     Loader loader = make_loader(table, snapshot);
     Route route = {0};
-    double effort = calibration_effort(&snapshot->calibration, scan->goal.want, recall);
-    bool ok = snapshot_route(table, snapshot, scan, &route, error) &&
-              probe_lists((Probe){snapshot, &route, effort, recall, keep_or_scan, &loader}, scan,
-                          error) &&
+    Probe probe = {snapshot, &route, settings, trace, keep_or_scan, &loader};
+    bool ok = route_query(table, snapshot, scan, &route, error) &&
+              probe_lists(probe, scan, error) &&
               scan_from(&loader, snapshot, snapshot->lists, scan, error);
-    free(route.lists);
+    deallocate(route.lists);
     return ok;
 }

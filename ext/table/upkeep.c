@@ -53,8 +53,8 @@ static bool note_if_coded(void *context, int64_t rowid, const float *vector, Err
 }
 
 /* Every vector is read before any code is dropped, so a damaged one changes nothing. */
-bool upkeep_rebuild(Table *table, Error *error) {
-    Progress progress = host_progress(table->db, "indexing", PROGRESS_AUTO);
+static bool rebuild(Table *table, ProgressMode mode, Error *error) {
+    Progress progress = host_progress(table->db, "indexing", mode);
     Census census = {.table = table};
     State state;
     if (state_read(table, &state, error) && vectors_each(table, note_if_coded, &census, error) &&
@@ -69,6 +69,10 @@ bool upkeep_rebuild(Table *table, Error *error) {
     progress.fraction = failed(error) ? progress.fraction : 1;
     progress_finish(&progress);
     return !failed(error);
+}
+
+bool upkeep_rebuild(Table *table, Error *error) {
+    return rebuild(table, PROGRESS_AUTO, error);
 }
 
 /* Step by step */
@@ -124,19 +128,6 @@ static bool add_homeless(Buffer *unsettled, const Buffer *rowids, Error *error) 
     return !failed(error);
 }
 
-static bool absorb_loose(Upkeep *upkeep, Error *error) {
-    Buffer rowids = {0}, unsettled = {0};
-    FOR_EACH_CHUNK(entry, upkeep) {
-        bool room = upkeep->budget && BUFFER_COUNT(int64_t, &rowids) < STEP_ROWS;
-        if (!is_list(entry) && room && !dissolve(upkeep, entry, &rowids, error)) break;
-    }
-    upkeep->churn += BUFFER_COUNT(int64_t, &rowids);
-    if (add_homeless(&unsettled, &rowids, error)) lists_settle(upkeep->table, &unsettled, error);
-    buffer_free(&rowids);
-    buffer_free(&unsettled);
-    return !failed(error);
-}
-
 /* If the rows make several lists, their new centres may leave them nearer to another list's. */
 static bool store_again(Upkeep *upkeep, const Buffer *rowids, Buffer *unsettled, Error *error) {
     size_t count = BUFFER_COUNT(int64_t, rowids);
@@ -147,6 +138,25 @@ static bool store_again(Upkeep *upkeep, const Buffer *rowids, Buffer *unsettled,
         if (count && first->home != first[count - 1].home)
             buffer_append(unsettled, moves.bytes, moves.size, error);
     }
+    return moves_apply(upkeep->table, &moves, error);
+}
+
+static bool absorb_loose(Upkeep *upkeep, Error *error) {
+    Buffer rowids = {0}, unsettled = {0}, outliers = {0}, moves = {0};
+    FOR_EACH_CHUNK(entry, upkeep) {
+        bool room = upkeep->budget && BUFFER_COUNT(int64_t, &rowids) < STEP_ROWS;
+        if (!is_list(entry) && room && !dissolve(upkeep, entry, &rowids, error)) break;
+    }
+    upkeep->churn += BUFFER_COUNT(int64_t, &rowids);
+    if (add_homeless(&unsettled, &rowids, error) &&
+        lists_settle(upkeep->table, &unsettled, &outliers, error))
+        lists_store(upkeep->table, BUFFER_ITEMS(int64_t, &outliers),
+                    BUFFER_COUNT(int64_t, &outliers), lists_target_size(upkeep->rows), &moves,
+                    error);
+    upkeep->renewed |= outliers.size > 0;
+    buffer_free(&rowids);
+    buffer_free(&unsettled);
+    buffer_free(&outliers);
     return moves_apply(upkeep->table, &moves, error);
 }
 
@@ -172,17 +182,17 @@ static bool renew_lists(Upkeep *upkeep, Error *error) {
             !renew_list(upkeep, entry, &unsettled, error))
             break;
     }
-    if (!failed(error)) lists_settle(upkeep->table, &unsettled, error);
+    if (!failed(error)) lists_settle(upkeep->table, &unsettled, NULL, error);
     buffer_free(&unsettled);
     return !failed(error);
 }
 
-/* A share of a sample is taken that often, by chance. */
+/* A share of a sample is taken that often, by chance. New centres always get one, as a check. */
 static size_t samples_due(const Upkeep *upkeep) {
     Random random = {upkeep->rows * 31 + upkeep->churn};
     size_t earned =
         upkeep->churn * CALIBRATION_SAMPLES * TURNOVER + random_next(&random) % upkeep->rows;
-    return MIN(earned / upkeep->rows, CALIBRATION_SAMPLES);
+    return MIN(MAX(earned / upkeep->rows, upkeep->renewed), CALIBRATION_SAMPLES);
 }
 
 static bool maintain_index(Upkeep *upkeep, Error *error) {
@@ -201,7 +211,7 @@ static bool maintain(Upkeep *upkeep, const State *state, Error *error) {
     bool indexed = deserves_index(table, state, upkeep->rows * (upkeep->lists ? 2 : 1));
     /* Row for row, building afresh is several times quicker, and gives better lists. */
     bool mostly_new = indexed && 3 * table->writes > upkeep->rows;
-    if (indexed != (upkeep->lists > 0) || mostly_new) return upkeep_rebuild(table, error);
+    if (indexed != (upkeep->lists > 0) || mostly_new) return rebuild(table, PROGRESS_OFF, error);
     if (indexed) return maintain_index(upkeep, error);
     bool worn = false;
     FOR_EACH_CHUNK(entry, upkeep) worn |= is_worn(entry);

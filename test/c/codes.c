@@ -110,8 +110,8 @@ static void check_signs(Metric metric, int dim, Shape shape) {
         Chunk *chunk = draw_chunk(metric, dim, shape);
         Signs *signs = signs_new(chunk, metric, &error);
         SignQuery query;
-        CHECK(signs && sign_query_init(&query, metric, embedded_query(dim), dim, 0.99, &error),
-              "%s", error.message);
+        CHECK(signs && sign_query_init(&query, metric, embedded_query(dim), dim, 3, &error), "%s",
+              error.message);
         for (int row = 0; row < ROWS; row++) {
             double reach = space_reach(metric, distance_to(metric, dim, row));
             missed += !signs_pass(signs, &query, reach, row);

@@ -34,5 +34,5 @@ foreach path [lsort [glob $ROOT/test/sql/*.slt]] {
     slt::run $path
     catch {close $shell} ;# it exits with 1 after any error, even an expected one
 }
-puts "$tally(passed) passed, $tally(failed) failed"
+puts "$tally(passed) passed, $tally(failed) failed, $tally(skipped) skipped"
 exit [expr {$tally(failed) > 0}]

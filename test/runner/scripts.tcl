@@ -71,13 +71,7 @@ proc scripts::run {path script} {
     lassign [record_results $script] recording results
     if {$::tally(failed) > $failed || ![dict size $results]} return
     shell $recording
-    dict for {number stated} $results {
-        if {[file tail $path] eq "approximate.md" && $stated in {0.95 {this query only} {no k: exact}}} {
-            incr ::tally(skipped) ;# These three remarks stand where results belong.
-            continue
-        }
-        check $path:$number {expect_rows $number $stated}
-    }
+    dict for {number stated} $results {check $path:$number {expect_rows $number $stated}}
 }
 
 proc scripts::run_page {path} {

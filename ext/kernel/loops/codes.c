@@ -119,7 +119,8 @@ static void aim_at(Aim *aim, const float *query, const float *centre) {
     int dim = aim->dim;
     Range range = aim->dot ? take_residual(aim->scaled, query, NULL, dim)
                            : take_residual(aim->scaled, query, centre, dim);
-    float greatest = MAX(MAX(range.greatest, -range.least), 1e-30F), per_unit = 127 / greatest;
+    float greatest = MAX(MAX(range.greatest, -range.least), 127 * aim->least_unit + 1e-30F);
+    float per_unit = 127 / greatest;
     if (isinf(greatest)) { /* the subtraction overflowed, so nothing can be bounded */
         aim->unit = aim->per_unit = NAN;
         return;

@@ -1,12 +1,10 @@
 /* What the loops on codes, bounds and signs share. */
 #pragma once
 
+#include "kernel/codes.h"
 #include "kernel/simd.h"
 
 static const float COARSE_MIDDLE = 7.5F; /* of the 16 levels that share a coarse value */
-
-/* The units of the stored errors, in steps times the root of the dimension. */
-static const float COARSE_ERROR = 8.1F / 65535, FINE_ERROR = 0.51F / 65535;
 
 INLINE Floats keep_first(Floats lanes, int count) {
     static const float ORDINALS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
