@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/sgns.h"
-#include "train/dictionary.h"
+#include "text/dictionary.h"
 
 /* A view of a model's bytes, which need no alignment. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "train/dictionary.h"
+#include "text/dictionary.h"
 
 /* Walker's alias method: a column holds its own word up to `share`, and one other word above. */
 typedef struct {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/progress.h"
+#include "text/dictionary.h"
 #include "text/token.h"
-#include "train/dictionary.h"
 
 typedef struct {
     const float *vector; /* NULL for an unknown word; it need only last until the next fetch */

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/progress.h"
+#include "text/dictionary.h"
 #include "text/token.h"
-#include "train/dictionary.h"
 #include "train/spool.h"
 
 /* Follows each row, among the numbers of words. */

@@ -1,6 +1,6 @@
 #include "train/vocabulary.h"
 
-#include "train/hash.h"
+#include "text/hash.h"
 
 enum { MAX_SKETCH = 32 << 20 };
 

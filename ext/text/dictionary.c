@@ -1,6 +1,6 @@
-#include "train/dictionary.h"
+#include "text/dictionary.h"
 
-#include "train/hash.h"
+#include "text/hash.h"
 
 /* A short word is known by its hash and length, so finding it touches one cache line. */
 typedef struct Bucket {
