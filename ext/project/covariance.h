@@ -2,7 +2,7 @@
  * grow only linearly with the dimension. */
 #pragma once
 
-#include "project/project.h"
+#include "project/settings.h"
 
 enum { DIRECTIONS = 12 }; /* multiplied at once: a panel's worth, in whole tiles */
 

@@ -1,7 +1,7 @@
 /* The weighted graph of near neighbours that UMAP and t-SNE lay out. */
 #pragma once
 
-#include "project/project.h"
+#include "project/settings.h"
 
 enum { MAX_NEIGHBOURS = 600 };
 

@@ -1,7 +1,7 @@
 /* Each row's nearest other rows: exact for a few thousand rows, and approximate beyond. */
 #pragma once
 
-#include "project/project.h"
+#include "project/settings.h"
 
 typedef struct {
     double squared; /* the distance; infinite in a place that no row filled */

@@ -1,7 +1,7 @@
 /* Principal component analysis. */
 #pragma once
 
-#include "project/project.h"
+#include "project/settings.h"
 
 /* Each row's scores on the first two principal axes, times some positive factor. Each axis has its
  * largest element positive. It reads the rows until the axes settle, or `rounds` times. */

@@ -1,25 +1,8 @@
 /* Maps: a place in the plane for each row. A seed fixes the result, on any number of threads. */
 #pragma once
 
-#include "base/progress.h"
-#include "kernel/dense.h"
-#include "kernel/forces.h"
-
-typedef enum { METHOD_UMAP, METHOD_TSNE, METHOD_PCA } Method;
-
-typedef struct {
-    Method method;
-    int neighbours;    /* UMAP: how many, counting the row itself */
-    double min_dist;   /* UMAP: how tightly points may pack, from 0 to 1 */
-    double perplexity; /* t-SNE */
-    uint64_t seed;
-    int threads;
-    Progress *progress;
-} Projection;
+#include "project/settings.h"
 
 /* Places finite rows by their Euclidean distances. The map is centred in the unit square, and spans
  * it one way. Equal rows get equal places. It may overwrite the rows. */
 bool project(float *rows, size_t count, int dim, Projection options, Point *points, Error *error);
-
-/* The share of a progress bar that comes before the layout. */
-static const double GRAPH_SHARE = 0.4;
