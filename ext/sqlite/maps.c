@@ -2,6 +2,7 @@
 #include "kernel/arithmetic.h"
 #include "project/cluster.h"
 #include "project/graph.h"
+#include "project/project.h"
 #include "sqlite/options.h"
 #include "sqlite/points.h"
 #include "sqlite/registry.h"
