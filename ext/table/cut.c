@@ -17,12 +17,21 @@ static uint64_t *checksum_for(CutHistory *search, const Plan *plan, const Declar
     return term_is_condition(term) ? &search->conditions : &search->query;
 }
 
+static void add_value(uint64_t *sum, Value value) {
+    uint64_t seed = *sum + (uint64_t)value.type;
+    *sum = value_has_bytes(value) ? checksum(value.bytes, value.size, seed)
+                                  : checksum(&value.integer, sizeof value.integer, seed);
+}
+
 static void add_argument(uint64_t *sum, const Term *term, sqlite3_value *argument, Error *error) {
-    ValueList list = {0};
-    if ((term->list ? values_copy_in : values_copy)(&list, argument, error)) {
-        if (list.values.size) *sum = checksum(list.values.bytes, list.values.size, *sum);
-        if (list.bytes.size) *sum = checksum(list.bytes.bytes, list.bytes.size, *sum);
+    Value value;
+    if (!term->list) {
+        if (value_borrow(argument, &value, error)) add_value(sum, value);
+        return;
     }
+    ValueList list = {0};
+    values_copy_in(&list, argument, error);
+    for (size_t i = 0; i < values_count(&list); i++) add_value(sum, values_get(&list, i));
     values_free(&list);
 }
 
@@ -39,7 +48,7 @@ bool cut_check(CutHistory *history, Plan *plan, const Declaration *declaration,
     *history = (CutHistory){.seen = true};
     for (int i = 0; i < plan->count; i++) {
         uint64_t *sum = checksum_for(history, plan, declaration, &plan->terms[i]);
-        if (sum) add_argument(sum, &plan->terms[i], arguments[i], error);
+        if (sum && !plan->terms[i].literal) add_argument(sum, &plan->terms[i], arguments[i], error);
     }
     if (failed(error) || !previous.seen) return !failed(error);
     plan->joins.query |= history->query != previous.query;

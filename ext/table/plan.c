@@ -17,6 +17,11 @@ static const double FILTER_DISCOUNT = 0.6;
 static const double SMALL_RAISE = 1.15;
 enum { SMALL_RAISES = 4, MOST_RAISES = 128 };
 
+/* Beside the cost of a level, that of the levels below is lost in the rounding. SQLite breaks the
+ * tie by the number of rows, so inner searches look rows up, for which they promise a few less. */
+static const double LEVEL_FACTOR = 1e7, LOOK_UP_ROWS = 80;
+enum { MOST_LEVELS = 4 };
+
 /* SQLite omits its own check for only the first 16 constraints, and tells IN from = in only the
  * first 32. */
 enum { OMITTABLE = 16, LISTS_KNOWN = 32 };
@@ -162,23 +167,35 @@ static void order_search(Planner *planner) {
     planner->info->orderByConsumed = by_similarity || (hidden == HIDDEN_DISTANCE && !order[0].desc);
 }
 
-/* A value that is not a literal may come from a joined table, or from a row-value IN. Taking it
- * would then mean one search for each such value, and rows out of order. So each raises the cost,
- * and SQLite prefers the plan in which it did not offer them. */
-static double search_cost(const Plan *plan) {
+/* A value that is not a literal may come from a joined table, or from a row-value IN. */
+static bool may_vary(const Term *term) {
+    return term_is_condition(term) && !term->literal && !term->list && !term_is_null_test(term);
+}
+
+/* Taking a value that varies would mean one search for each value, and rows out of order. So each
+ * that may vary raises the cost, and SQLite prefers the plan to which it offered the fewest. */
+double plan_search_cost(const Plan *plan, int level) {
     int raises = plan->refusal != REFUSAL_NONE;
     for (const Term *term = plan->terms; term < plan->terms + plan->count; term++)
-        raises +=
-            term_is_condition(term) && !term->literal && !term->list && !term_is_null_test(term);
-    int small = MIN(raises, SMALL_RAISES);
-    return ldexp(SEARCH_COST * pow(SMALL_RAISE, small), MIN(raises, MOST_RAISES) - small);
+        raises += may_vary(term);
+    int small = level ? 0 : MIN(raises, SMALL_RAISES);
+    double base = SEARCH_COST * pow(LEVEL_FACTOR, MIN(level, MOST_LEVELS));
+    return ldexp(base * pow(SMALL_RAISE, small), MIN(raises, MOST_RAISES) - small);
+}
+
+bool plan_can_look_up(const Plan *plan) {
+    for (const Term *term = plan->terms; term < plan->terms + plan->count; term++)
+        if (term->role == ROLE_FILTER && term_is_equality(term) && may_vary(term))
+            return plan->search && !plan->has_k;
+    return false;
 }
 
 static void plan_search(Planner *planner) {
     order_search(planner);
     planner->plan->match_rechecked = is_match_rechecked(planner->info);
-    planner->info->estimatedCost = search_cost(planner->plan);
-    planner->info->estimatedRows = (sqlite3_int64)SEARCH_ROWS;
+    planner->info->estimatedCost = plan_search_cost(planner->plan, 0);
+    planner->info->estimatedRows =
+        (sqlite3_int64)(plan_can_look_up(planner->plan) ? LOOK_UP_ROWS : SEARCH_ROWS);
 }
 
 /* Scans and look-ups */

@@ -40,6 +40,12 @@ typedef struct {
 int plan_choose(Plan *plan, const Declaration *declaration, sqlite3_index_info *info);
 void plan_free(Plan *plan);
 
+/* Whether it is a search that, inside a join, would look up each outer row by an equality. */
+bool plan_can_look_up(const Plan *plan);
+
+/* In a join, a search of a higher level goes outside those of lower ones. plan_choose uses 0. */
+double plan_search_cost(const Plan *plan, int level);
+
 /* Whether an index narrows down the rows of a plan that is not a search. */
 bool plan_is_lookup(const Plan *plan);
 

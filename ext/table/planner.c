@@ -11,36 +11,67 @@ typedef struct {
 } JoinNote;
 
 typedef struct PlannerNotes {
+    /* The table's last search, which counts only while its statement is being prepared. */
     sqlite3_stmt *marker;
     uint64_t search_columns;
+    int level, next_level;
+
     Joins current_joins;
     Buffer join_notes;
 } PlannerNotes;
 
-/* An OR beside a search
+/* SQLite's first question about each use of a table has every constraint usable. */
+static bool is_first_question(const sqlite3_index_info *info) {
+    for (int at = 0; at < info->nConstraint; at++)
+        if (!info->aConstraint[at].usable) return false;
+    return true;
+}
+
+/* Earlier searches in the same statement
  *
- * For `v MATCH q AND (a OR b)`, SQLite 3.40 asks about the search, and then about `a` and `b`
- * without the MATCH. It would choose those two cheap look-ups, and then fail on the MATCH. They
- * look just like the questions of a statement that has no search, so the two must be told apart.
- * SQLite lists statements newest first, and adds each before planning it. A marker statement that
- * is prepared with the search thus stays first exactly until another statement is begun. */
+ * SQLite does not say which statement it is planning. But it lists statements newest first, and
+ * adds each to the list before planning it. So a marker statement that is prepared while a search
+ * is planned stays first exactly until another statement is begun. */
 
-static const double PROHIBITIVE = 1e80;
+static const char MARKER_SQL[] = "SELECT 'vecsim search level', ";
 
-static bool in_marked_statement(const PlannerNotes *notes, sqlite3 *db) {
+static bool in_same_statement(const PlannerNotes *notes, sqlite3 *db) {
     return notes->marker && sqlite3_next_stmt(db, NULL) == notes->marker;
 }
 
-static void mark_search(PlannerNotes *notes, sqlite3 *db, uint64_t columns, Error *error) {
-    notes->search_columns = columns;
-    if (in_marked_statement(notes, db)) return;
-    sqlite3_finalize(notes->marker);
-    notes->marker = host_prepare(db, error, "SELECT 1");
+/* The level for the next search is in the marker's SQL, where other tables can read it too. */
+static int marked_level(sqlite3 *db) {
+    const char *sql = sqlite3_sql(sqlite3_next_stmt(db, NULL));
+    size_t length = sizeof MARKER_SQL - 1;
+    return sql && strncmp(sql, MARKER_SQL, length) == 0 ? (int)strtol(sql + length, NULL, 10) : 0;
 }
 
-/* Other columns mean another use of the table in the same statement. */
-static bool is_branch_of_search(const PlannerNotes *notes, sqlite3 *db, uint64_t columns) {
-    return columns == notes->search_columns && in_marked_statement(notes, db);
+static void mark_search(PlannerNotes *notes, sqlite3 *db, const Plan *plan, Error *error) {
+    notes->search_columns = plan->used;
+    sqlite3_finalize(notes->marker);
+    notes->marker = host_prepare(db, error, "%s%d", MARKER_SQL, notes->next_level);
+}
+
+/* For `v MATCH q AND (a OR b)`, SQLite 3.40 asks about the search, and then about `a` and `b`
+ * without the MATCH. It would choose those two cheap look-ups, and then fail on the MATCH. */
+static void price_out_or_branch(const Table *table, const Plan *plan, sqlite3_index_info *info) {
+    static const double PROHIBITIVE = 1e100;
+    const PlannerNotes *notes = table->planner_notes;
+    if (plan->used == notes->search_columns && in_same_statement(notes, table->db))
+        info->estimatedCost *= PROHIBITIVE;
+}
+
+/* Of two searches that are joined, one must go inside the other, and should then look up each outer
+ * row. Giving them different levels brings that about, and changes nothing if they are not joined.
+ */
+static void price_by_level(const Table *table, const Plan *plan, sqlite3_index_info *info) {
+    PlannerNotes *notes = table->planner_notes;
+    if (is_first_question(info)) {
+        int earlier = marked_level(table->db);
+        notes->level = plan_can_look_up(plan) ? earlier : 0;
+        notes->next_level = earlier + plan_can_look_up(plan);
+    }
+    info->estimatedCost = plan_search_cost(plan, notes->level);
 }
 
 /* Which values come from a join
@@ -48,12 +79,6 @@ static bool is_branch_of_search(const PlannerNotes *notes, sqlite3 *db, uint64_t
  * SQLite first asks with every constraint usable, and that is usually the plan that runs. Only then
  * does it ask with the constraints of a join unusable, which shows which they are. That is too late
  * for the plan's text, so it is noted under the text's address. */
-
-static bool all_usable(const sqlite3_index_info *info) {
-    for (int at = 0; at < info->nConstraint; at++)
-        if (!info->aConstraint[at].usable) return false;
-    return true;
-}
 
 static void add_unusable(Joins *joins, const Declaration *declaration, sqlite3_index_info *info) {
     for (int at = 0; at < info->nConstraint; at++) {
@@ -68,7 +93,7 @@ static void add_unusable(Joins *joins, const Declaration *declaration, sqlite3_i
 /* A note is dropped if it ends up saying nothing, or when its address is used for a new plan. */
 static void note_joins(PlannerNotes *notes, const Declaration *declaration,
                        sqlite3_index_info *info, bool has_k, Error *error) {
-    bool first_question = all_usable(info);
+    bool first_question = is_first_question(info);
     if (first_question) notes->current_joins = (Joins){0};
     add_unusable(&notes->current_joins, declaration, info);
     JoinNote *items = BUFFER_ITEMS(JoinNote, &notes->join_notes);
@@ -125,13 +150,12 @@ static const char *title_of(Table *table, const Plan *plan, sqlite3_index_info *
 }
 
 static void offer_plan(Table *table, const Plan *plan, sqlite3_index_info *info, Error *error) {
+    (plan->search ? price_by_level : price_out_or_branch)(table, plan, info);
     info->idxNum = (int)plan->refusal;
     info->idxStr = plan_write(plan, title_of(table, plan, info), &table->declaration, error);
     info->needToFreeIdxStr = true;
-    if (plan->search)
-        mark_search(table->planner_notes, table->db, plan->used, error);
-    else if (is_branch_of_search(table->planner_notes, table->db, plan->used))
-        info->estimatedCost *= PROHIBITIVE;
+    /* This comes last, because title_of may prepare statements of its own. */
+    if (plan->search) mark_search(table->planner_notes, table->db, plan, error);
 }
 
 int planner_best_index(Table *table, sqlite3_index_info *info) {

@@ -2,15 +2,11 @@
 
 static const char POINTER_TYPE[] = "vecsim values";
 
-static bool has_bytes(Value value) {
-    return value.type == SQLITE_TEXT || value.type == SQLITE_BLOB;
-}
-
 bool value_borrow(sqlite3_value *source, Value *value, Error *error) {
     *value = (Value){.type = sqlite3_value_type(source)};
     if (value->type == SQLITE_INTEGER) value->integer = sqlite3_value_int64(source);
     if (value->type == SQLITE_FLOAT) value->real = sqlite3_value_double(source);
-    if (!has_bytes(*value)) return true;
+    if (!value_has_bytes(*value)) return true;
     size_t size;
     value->bytes = value_bytes(source, &size, error);
     value->size = (uint32_t)size;
@@ -46,7 +42,7 @@ void value_return(sqlite3_context *context, Value value) {
 /* In a list, a value holds the offset of its bytes in place of a pointer. That stays valid when the
  * buffer grows, and lets two lists be compared byte for byte. */
 bool values_add(ValueList *list, Value value, Error *error) {
-    if (has_bytes(value)) {
+    if (value_has_bytes(value)) {
         if (!buffer_append(&list->bytes, value.bytes, value.size, error)) return false;
         value.integer = (int64_t)(list->bytes.size - value.size);
     }
@@ -68,7 +64,7 @@ bool values_copy_in(ValueList *list, sqlite3_value *in, Error *error) {
 
 Value values_get(const ValueList *list, size_t index) {
     Value value = BUFFER_ITEMS(Value, &list->values)[index];
-    if (has_bytes(value)) value.bytes = list->bytes.bytes + value.integer;
+    if (value_has_bytes(value)) value.bytes = list->bytes.bytes + value.integer;
     return value;
 }
 

@@ -20,6 +20,10 @@ typedef struct {
 #define BLOB_OF(start, length) ((Value){SQLITE_BLOB, (uint32_t)(length), .bytes = (start)})
 #define NO_VALUE ((Value){.type = SQLITE_NULL})
 
+static inline bool value_has_bytes(Value value) {
+    return value.type == SQLITE_TEXT || value.type == SQLITE_BLOB;
+}
+
 bool value_borrow(sqlite3_value *source, Value *value, Error *error);
 bool value_bind(sqlite3_stmt *statement, int parameter, Value value, Error *error);
 void value_return(sqlite3_context *context, Value value);

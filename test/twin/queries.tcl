@@ -39,7 +39,7 @@ proc promised_filter {} {
     if {$column in {id rowid code} && [chance 0.8]} {
         return [one_of "t.$column [one_of < >= <>] $value" "t.$column IN ([some_list $column])"]
     }
-    if {$column in {id rowid code}} {return "t.$column = [string map {{' || (} {} ) '} $value]"}
+    if {$column in {id rowid code}} {return [one_of "t.$column = $value" "t.$column IN (coalesce($value, NULL))"]}
     switch [random_below 8] {
         0 {return "t.$column [one_of {IS NULL} {IS NOT NULL} NOTNULL]"}
         1 {return "t.$column IN ([some_list $column])"}
@@ -54,7 +54,7 @@ proc promised_filter {} {
 proc any_filter {} {
     set column [one_of lang n word any score]
     set other [one_of id tag amount]
-    switch [random_below 16] {
+    switch [random_below 17] {
         0 {return "([any_filter] OR [any_filter])"}
         1 {return "(t.rowid = [some_row] OR t.lang = 'fr' OR t.code = [some_row])"}
         2 {return "NOT ([promised_filter])"}
@@ -66,6 +66,7 @@ proc any_filter {} {
         8 {return "t.$column [one_of = < >] CAST([random_below 30] AS [one_of INTEGER REAL TEXT])"}
         9 {return "(t.n, t.score) [one_of < >=] ([random_below 200], 9)"}
         10 {return "(t.id, t.lang) IN (SELECT id, 'en' FROM heap)"}
+        11 {return "t.[one_of id lang] = CAST([random_below 30] AS INTEGER)"}
         default {promised_filter}
     }
 }
