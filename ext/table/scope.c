@@ -38,19 +38,22 @@ static const char *after_qualifier(const char *name, const char *schema) {
     return qualified ? name + length + 1 : NULL;
 }
 
+static Location locate_as(const Scope *scope, int within, bool qualified) {
+    for (int i = 0; sqlite3_db_name(scope->db, i); i++) {
+        int database = i == 0 ? TEMP : i == 1 ? MAIN : i;
+        if (within != ANYWHERE && within != database) continue;
+        const char *schema = sqlite3_db_name(scope->db, database), *table = scope->name;
+        if (qualified && !(table = after_qualifier(table, schema))) continue;
+        if (has_table(scope, schema, table)) return (Location){database, table};
+    }
+    return (Location){NOWHERE, NULL};
+}
+
 /* Searches one database or, in SQLite's order, all. A table's own name may contain a dot, so the
  * whole name is tried first. */
 static Location locate(const Scope *scope, int within) {
-    for (int qualified = false; qualified <= true; qualified++) {
-        for (int i = 0; sqlite3_db_name(scope->db, i); i++) {
-            int database = i == 0 ? TEMP : i == 1 ? MAIN : i;
-            if (within != ANYWHERE && within != database) continue;
-            const char *schema = sqlite3_db_name(scope->db, database);
-            const char *table = qualified ? after_qualifier(scope->name, schema) : scope->name;
-            if (table && has_table(scope, schema, table)) return (Location){database, table};
-        }
-    }
-    return (Location){NOWHERE, NULL};
+    Location whole = locate_as(scope, within, false);
+    return whole.database == NOWHERE ? locate_as(scope, within, true) : whole;
 }
 
 /* What the name means to a view or trigger that is stored in this database. */
