@@ -59,6 +59,26 @@ def single_writes(folder: Path, data: Dataset) -> None:
     print_table(title, ["", "rows", *STATEMENTS], rows)
 
 
+def bulk_deletes(folder: Path, data: Dataset) -> None:
+    stores = [create(name, folder / name, data.rows.shape[1], data.metric) for name in EXTENSIONS]
+    for store in stores:
+        store.insert(data.rows[:100_000])
+    rows = []
+    for share, where in (
+        ("0.1%", "id % 1000 = 1"),
+        ("1%", "id % 100 = 2"),
+        ("20%", "id % 5 = 3"),
+        ("the rest", "id >= 0"),
+    ):
+        sql = f"DELETE FROM items WHERE {where}"
+        ours, theirs = (stopwatch(partial(store.db.execute, sql))[0] for store in stores)
+        rows.append([share, f"{duration(ours)} ({theirs / ours:.2f}x)"])
+    for store in stores:
+        store.remove()
+    title = f"{data.name}: one DELETE of scattered rows, and its speed over sqlite-vec's"
+    print_table(title, ["of 100,000 rows", "with its commit"], rows)
+
+
 def small_table(folder: Path, data: Dataset) -> None:
     seconds = {}
     for name in EXTENSIONS:
@@ -137,6 +157,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         single_writes(folder, data)
+        bulk_deletes(folder, data)
         small_table(folder, data)
         ordinary_table(folder, data)
         hostile_data(folder)

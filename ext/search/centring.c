@@ -60,7 +60,7 @@ bool centre_blur(Matrix vectors, float *mean, double strength, Error *error) {
         weights += weight;
     }
     double share = MIN(strength / count, 0.25), deviation = sqrt(0.75 * squares / count / dim);
-    for (int i = 0; i < dim; i++) {
+    for (int i = 0; squares > 0 && i < dim; i++) {
         double noise = (mix[i] - weights * mean[i]) / 2 + deviation * draw_noise(&random);
         mean[i] = (float)MIN(MAX(mean[i] + share * noise, -FLT_MAX), FLT_MAX);
     }

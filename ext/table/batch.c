@@ -60,6 +60,7 @@ static bool inherit_centre(Table *table, Matrix vectors, int64_t id, float *mean
     float *previous = mean + vectors.dim;
     ChunkEntry entry;
     bool inherits = directory_find(table, id - 1, &entry, error) && entry.sealed >= FEWEST_SHARED &&
+                    entry.sealed <= chunks_most_rows(table) &&
                     chunks_centre(table, entry.id, previous, error) &&
                     centre_is_near(vectors, mean, previous) &&
                     may_share_centre(table, &entry, previous, mean, error);

@@ -5,24 +5,10 @@
 #include "table/state.h"
 #include "table/upkeep.h"
 
-/* Format 1 kept the codes of deleted rows, exact means as centres, and a calibration of another
- * kind. A damaged vector stops the rebuild before it changes anything, and must not stop the write,
- * which may be the one that mends another. */
-static bool finish_upgrade(Table *table, Error *error) {
-    int64_t changes = sqlite3_total_changes64(table->db);
-    table->upkeep_due = false;
-    if (!upkeep_rebuild(table, error) && error->kind == ERROR_CORRUPT &&
-        sqlite3_total_changes64(table->db) == changes)
-        error_clear(error);
-    return !failed(error);
-}
-
 /* Erasing comes last, because upkeep also takes rows out of chunks. */
 static bool tidy(Table *table, const State *state, Error *error) {
-    bool outdated = table->upgraded && !state->optimized;
     table->atomic.verifying = !atomic_is_proven(table, STEP_ADD_CODE | STEP_COMMIT);
-    if ((outdated ? finish_upgrade : upkeep_at_commit)(table, error))
-        erase_removed_rows(table, error);
+    if (upkeep_at_commit(table, state, error)) erase_removed_rows(table, error);
     table->atomic.verifying = false;
     return !failed(error);
 }

@@ -14,6 +14,7 @@ enum {
     BASE_BUDGET = 4096,   /* rows that any commit may rewrite, */
     BUDGET_PER_WRITE = 8, /* and more for each of its own writes */
     STEP_ROWS = 8192,     /* loose rows that join the lists before those are split again */
+    OVERGROWN = 8,        /* times the target size of a list */
     TURNOVER = 4,         /* the calibration is renewed as one row in this many changes */
 };
 
@@ -33,8 +34,16 @@ void upkeep_notice(Table *table, const ChunkEntry *entry) {
     table->upkeep_due |= is_worn(entry) || (just_sealed && table->recall < 1);
 }
 
-static bool deserves_index(const Table *table, const State *state, size_t rows) {
-    return state->recall < 1 && lists_are_worthwhile(table->declaration.dim, rows);
+/* Whether the router and the longest list would stay within the limit on the length of a value. */
+static bool index_fits(const Table *table, size_t rows) {
+    size_t target = lists_target_size(rows);
+    return chunks_most_rows(table) >= MAX(4 * rows / target, OVERGROWN * target);
+}
+
+/* An index stays until the table is half the size at which it came. */
+static bool deserves_index(const Table *table, const State *state, size_t rows, bool has_index) {
+    return state->recall < 1 && index_fits(table, rows) &&
+           lists_are_worthwhile(table->declaration.dim, has_index ? 2 * rows : rows);
 }
 
 /* From nothing */
@@ -59,7 +68,7 @@ static bool rebuild(Table *table, ProgressMode mode, Error *error) {
     State state;
     if (state_read(table, &state, error) && vectors_each(table, note_if_coded, &census, error) &&
         chunks_define(table, DEFINE_AFRESH, error) && state_write_calibration(table, NULL, error)) {
-        bool indexed = deserves_index(table, &state, BUFFER_COUNT(int64_t, &census.rowids));
+        bool indexed = deserves_index(table, &state, BUFFER_COUNT(int64_t, &census.rowids), false);
         if ((indexed ? lists_build : loose_store)(table, &census.rowids, &progress, error) &&
             state_note_write(table, error) &&
             calibrate(table, indexed ? CALIBRATION_SAMPLES : 0, &progress, error))
@@ -178,7 +187,9 @@ static bool renew_lists(Upkeep *upkeep, Error *error) {
     Buffer unsettled = {0};
     FOR_EACH_CHUNK(entry, upkeep) {
         bool room = upkeep->budget || entry->changes > STEP_ROWS;
-        if (is_list(entry) && is_worn(entry) && room &&
+        /* Erasing may store a list again, which hides its wear but does not split it. */
+        bool overgrown = entry->rows > OVERGROWN * lists_target_size(upkeep->rows);
+        if (is_list(entry) && (is_worn(entry) || overgrown) && room &&
             !renew_list(upkeep, entry, &unsettled, error))
             break;
     }
@@ -207,8 +218,7 @@ static bool maintain_index(Upkeep *upkeep, Error *error) {
 
 static bool maintain(Upkeep *upkeep, const State *state, Error *error) {
     Table *table = upkeep->table;
-    /* An index stays until the table is half the size at which it came. */
-    bool indexed = deserves_index(table, state, upkeep->rows * (upkeep->lists ? 2 : 1));
+    bool indexed = deserves_index(table, state, upkeep->rows, upkeep->lists > 0);
     /* Row for row, building afresh is several times quicker, and gives better lists. */
     bool mostly_new = indexed && 3 * table->writes > upkeep->rows;
     if (indexed != (upkeep->lists > 0) || mostly_new) return rebuild(table, PROGRESS_OFF, error);
@@ -218,16 +228,24 @@ static bool maintain(Upkeep *upkeep, const State *state, Error *error) {
     return !worn || (repack_loose(upkeep, error) && state_note_write(table, error));
 }
 
-bool upkeep_at_commit(Table *table, Error *error) {
-    State state;
-    if (!table->upkeep_due) return true;
-    table->upkeep_due = false;
-    /* After ROLLBACK TO, the table may be gone, or another may have its name. */
-    if (!state_read(table, &state, error) && host_refused(error)) error_clear(error);
-    if (failed(error) || state.identity != table->identity) return !failed(error);
+/* Format 1 kept the codes of deleted rows, exact means as centres, and a calibration of another
+ * kind. A damaged vector stops the rebuild before it changes anything, and must not stop the write,
+ * which may be the one that mends another. */
+static bool finish_upgrade(Table *table, Error *error) {
+    int64_t changes = sqlite3_total_changes64(table->db);
+    if (!rebuild(table, PROGRESS_OFF, error) && error->kind == ERROR_CORRUPT &&
+        sqlite3_total_changes64(table->db) == changes)
+        error_clear(error);
+    return !failed(error);
+}
 
+bool upkeep_at_commit(Table *table, const State *state, Error *error) {
+    bool due = table->upkeep_due;
+    table->upkeep_due = false;
+    if (table->upgraded && !state->optimized) return finish_upgrade(table, error);
+    if (!due) return true;
     Upkeep upkeep = {table, .budget = BASE_BUDGET + BUDGET_PER_WRITE * table->writes};
-    bool ok = survey(&upkeep, error) && maintain(&upkeep, &state, error);
+    bool ok = survey(&upkeep, error) && maintain(&upkeep, state, error);
     buffer_free(&upkeep.directory);
     return ok;
 }

@@ -5,11 +5,12 @@
 #pragma once
 
 #include "table/chunks.h"
+#include "table/state.h"
 
 /* Asks for upkeep at the commit, if a write has left this chunk in need of it. */
 void upkeep_notice(Table *table, const ChunkEntry *entry);
 
-bool upkeep_at_commit(Table *table, Error *error);
+bool upkeep_at_commit(Table *table, const State *state, Error *error);
 
 /* Makes all the codes afresh from the vectors, with an index if the table should have one. */
 bool upkeep_rebuild(Table *table, Error *error);

@@ -86,8 +86,8 @@ static void solve_mean(Buffer *guesses, const Vector *centre, const uint8_t *par
             sums[i] += (double)centre->values[i] - (is_present[id] ? rows[id].values[i] : 0);
     }
     Vector guess;
-    for (int i = 0; missing && i < DIM; i++) guess.values[i] = (float)(sums[i] / missing);
-    if (missing) add_guess(guesses, &guess);
+    for (int i = 0; missing > 0 && i < DIM; i++) guess.values[i] = (float)(sums[i] / missing);
+    if (missing > 0) add_guess(guesses, &guess);
 }
 
 static Buffer guess_rows(sqlite3 *db) {

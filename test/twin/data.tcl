@@ -80,7 +80,8 @@ proc key_value {i} {
 proc create_tables {} {
     global case
     set columns "id $case(key), lang TEXT COLLATE NOCASE INDEXED, n INTEGER [one_of INDEXED {}],
-        word TEXT COLLATE [one_of BINARY RTRIM], any [one_of INDEXED {}], code INT UNIQUE, score REAL NOT NULL"
+        word TEXT COLLATE [one_of BINARY RTRIM], any [one_of INDEXED {}], code [one_of INT REAL NUMERIC] UNIQUE,
+        score REAL NOT NULL"
     real eval "CREATE VIRTUAL TABLE t USING vecsim($columns, v $case(type)\[$case(dim)\], metric=$case(metric))"
     twin eval "CREATE TABLE t([string map {INDEXED {}} $columns], v BLOB)"
     on_both {

@@ -13,6 +13,12 @@ proc some_number {} {
     random_below [expr {2 * $::case(rows)}]
 }
 
+# Which of these are equal depends on the affinity of the column that stores them.
+proc edge_value {} {
+    one_of 9007199254740993 9007199254740992 9007199254740992.0 '9007199254740993' \
+        9223372036854775807 9223372036854775808.0 4 4.0 '4' {' 4'} '4.0' '4e0' x'34' 0 -0.0
+}
+
 # Rows in order of rowid, so that the same one meets a conflict first.
 proc some_range {} {
     set first [some_row]
@@ -26,6 +32,9 @@ proc random_insert {} {
     set columns "id, lang, n, word, any, code, score, v"
     one_of "INSERT [conflict_clause] INTO t VALUES ($key, [row_values [some_number]], [some_vector])" \
         "INSERT [conflict_clause] INTO t(score, v) VALUES (1, [some_vector]), ([one_of 2 NULL], [some_vector])" \
+        "INSERT OR REPLACE INTO t(code, score, v)
+            VALUES ([edge_value], 1, [some_vector]), ([edge_value], 2, [some_vector]),
+            ([edge_value], 3, [some_vector])" \
         "INSERT [conflict_clause] INTO t(rowid, score, v) VALUES ($i, '4', [some_vector])" \
         "INSERT [conflict_clause] INTO t($columns) SELECT [key_value $shifted], [row_values $shifted], v
             FROM pool WHERE [some_range]"
@@ -34,6 +43,7 @@ proc random_insert {} {
 proc random_update {} {
     set change [one_of "v = [some_vector]" "v = NULL" "v = (SELECT v FROM pool WHERE i = t.rowid * 3 % 29)" \
         "id = [key_value [some_number]]" "rowid = [some_number]" "rowid = rowid + 10000, v = [some_vector]" \
+        "code = [edge_value]" \
         "code = [some_number]" "code = code + 4" "score = nullif(n, 7), lang = 'FR'" "n = '1' || n, word = n"]
     one_of "UPDATE [conflict_clause] t SET $change WHERE [some_range]" \
         "UPDATE [conflict_clause] t SET $change WHERE [some_range]" \
