@@ -123,7 +123,8 @@ typedef struct {
 
 static bool layout_read(Layout *layout, Table *table, Error *error) {
     *layout = (Layout){0};
-    chunks_list_centres(table, &layout->ids, &layout->floats, &layout->spreads, error);
+    if (!chunks_list_centres(table, &layout->ids, &layout->floats, &layout->spreads, error))
+        return false;
     layout->centres = (Matrix){BUFFER_ITEMS(float, &layout->floats),
                                BUFFER_COUNT(int64_t, &layout->ids), table->declaration.dim};
     layout->median_spread =
