@@ -20,9 +20,22 @@ static const unsigned char STYLE[] = {
     0};
 static const unsigned char SCRIPT[] = {
 #include "format/page/data.js.inc"
+#include "format/page/text.js.inc"
+#include "format/page/groups.js.inc"
+#include "format/page/colours.js.inc"
+#include "format/page/choice.js.inc"
 #include "format/page/view.js.inc"
-#include "format/page/draw.js.inc"
+#include "format/page/gestures.js.inc"
+#include "format/page/room.js.inc"
+#include "format/page/captions.js.inc"
+#include "format/page/layout.js.inc"
+#include "format/page/dots.js.inc"
+#include "format/page/thumbnails.js.inc"
+#include "format/page/paint.js.inc"
+#include "format/page/lists.js.inc"
+#include "format/page/card.js.inc"
 #include "format/page/panel.js.inc"
+#include "format/page/keys.js.inc"
 #include "format/page/main.js.inc"
     0};
 // clang-format on

@@ -1,9 +1,11 @@
-// Joins the parts, and handles the tooltip and the keys.
-/* global element, readMap, View, Painter, Panel */
+// Joins the parts, and says what each of the reader's actions does.
+/* global element, readMap, nearestPoints, describeGroups, chooseColours, Choice, Panel, View, Layout, Thumbnails,
+   Painter, showTip, listenForGestures, listenForKeys */
 
-const map = readMap();
+const REACH = { mouse: 12, pen: 16, touch: 24 }; // A pointer may miss by this many pixels.
+
 const canvas = element("map");
-let marked = null;
+let pointed = null; // This is the target that has the tip.
 let paintDue = false;
 
 function redraw() {
@@ -11,93 +13,108 @@ function redraw() {
   paintDue = true;
   requestAnimationFrame(() => {
     paintDue = false;
-    painter.paint(marked);
-    placeTip();
+    layout.update();
+    painter.paint();
   });
 }
 
-function mark(point) {
-  if (point === marked) return;
-  marked = point;
-  const [image, caption, note] = element("tip").children;
-  if (point?.image) image.src = point.image;
-  else image.removeAttribute("src");
-  caption.textContent = point?.label;
-  note.textContent = point?.group.name;
+/** Pointing changes nothing on the canvas, so a label stays where it is while it is read. */
+function pointAt(target) {
+  if (target?.point === pointed?.point && target?.group === pointed?.group) return;
+  pointed = target;
+  showTip(target, layout);
+}
+
+function onMove() {
+  pointAt(null);
   redraw();
 }
 
-function placeTip() {
-  const tip = element("tip");
-  tip.hidden = !marked || !painter.isVisible(marked) || !(marked.image || tip.textContent);
-  if (tip.hidden) return;
-  tip.style.left = "0"; // so that the window's edge does not squeeze it
-  const [x, y, { width, height }] = [view.screenX(marked), view.screenY(marked), tip.getBoundingClientRect()];
-  tip.style.left = `${Math.max(x + width + 24 < view.width ? x + 18 : x - 18 - width, 6)}px`;
-  tip.style.top = `${Math.max(Math.min(y + 12, view.height - height - 6), 6)}px`;
+/** The panel may have changed its size, and the part that had the focus may be gone. */
+function onChoice() {
+  panel.update();
+  view.measure();
+  if (!document.activeElement.checkVisibility() || document.activeElement === document.body) canvas.focus();
+  onMove();
 }
 
-/** Goes to a search result, and lights its surroundings. */
+function search(text) {
+  choice.search(text);
+  layout.forget();
+  if (choice.found.length && !view.shows(choice.found[0])) view.reveal(choice.found);
+}
+
+/** Leaving the box gives the keys back to the map, and closes a phone's keyboard. */
+function clear() {
+  element("search").value = "";
+  if (document.activeElement === element("search")) canvas.focus();
+  search("");
+}
+
+/** Goes to a search result or a neighbour. From a neighbour, the focus stays in the panel for the next step. */
 function visit(point) {
-  panel.clear();
-  mark(point);
-  view.flyTo([point]);
+  const isWalking = Boolean(document.activeElement.closest("#picked"));
+  if (choice.query) clear();
+  choice.pick(point);
+  view.approach(choice.featured);
+  if (isWalking) element("card").focus({ preventScroll: true });
 }
 
-function relight() {
-  painter.placed = [];
-  redraw();
+function toggle(group) {
+  choice.toggle(group);
+  layout.forget();
+  if (choice.groups.has(group)) view.reveal(group.points);
 }
 
-const view = new View(canvas, map.points, redraw);
-const painter = new Painter(canvas, map, view, redraw);
-const panel = new Panel(map, { onChange: relight, onPick: visit });
-panel.showLegend();
-view.reset();
-painter.paint(null);
+/** Picks a point or a group on the map. Null lets go of the picked point. */
+function pick(target) {
+  if (target?.group) return toggle(target.group);
+  choice.pick(target?.point ?? null);
+  if (target) view.reveal([target.point]);
+}
 
-const KEYS = {
-  "+": () => view.zoom(1.5),
-  "=": () => view.zoom(1.5),
-  "-": () => view.zoom(1 / 1.5),
-  "0": () => view.flyTo(map.points),
-  "/": () => element("search").focus(),
-  ArrowLeft: () => view.pan(80, 0),
-  ArrowRight: () => view.pan(-80, 0),
-  ArrowUp: () => view.pan(0, 80),
-  ArrowDown: () => view.pan(0, -80),
-};
+/** Points at the next or the previous mark, in the order of reading. */
+function step(direction) {
+  const band = (mark) => Math.floor(mark.y / 60);
+  const marks = [...layout.marks.values()].sort((a, b) => band(a) - band(b) || a.x - b.x);
+  const at = marks.findIndex(({ point, group }) => point === pointed?.point && group === pointed?.group);
+  canvas.focus();
+  pointAt(marks.at((at < 0 ? Math.min(direction, 0) : at + direction) % marks.length));
+}
 
-element("zoom-in").onclick = KEYS["+"];
-element("zoom-out").onclick = KEYS["-"];
-element("fit").onclick = KEYS["0"];
-element("tip").firstChild.onload = redraw;
-canvas.onpointermove = (event) => mark(event.buttons ? null : painter.pointAt(event.x, event.y));
-canvas.onpointerup = (event) => mark(view.dragged ? null : painter.pointAt(event.x, event.y));
-canvas.onpointerleave = (event) => {
-  if (event.pointerType === "mouse") mark(null);
-};
+function pickPointedOrMiddle() {
+  const [point] = nearestPoints(map.points.filter((other) => other.lit), view.placeAt(view.stage), 1);
+  pick(pointed ?? (point && { point }));
+}
 
-addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !event.isComposing) {
-    panel.clear();
-    mark(null);
-  }
-  const typing = event.target === element("search") || event.ctrlKey || event.metaKey || event.altKey;
-  if (typing || !KEYS[event.key]) return;
-  event.preventDefault();
-  KEYS[event.key]();
-});
+const map = readMap();
+map.named = describeGroups(map.groups);
+chooseColours(map);
+const choice = new Choice(map.points, onChoice);
+const panel = new Panel(map, choice, { onSearch: search, onVisit: visit, onToggle: toggle });
+const view = new View(map.points, onMove);
+const layout = new Layout(map, view, choice);
+const painter = new Painter(canvas, layout, new Thumbnails(redraw));
+layout.update();
+painter.paint();
+
+const targetOf = (event) => event && layout.targetAt(event, REACH[event.pointerType] ?? REACH.mouse);
+listenForGestures(canvas, view, { onTap: (event) => pick(targetOf(event)), onHover: (event) => pointAt(targetOf(event)) });
+listenForKeys(view, { onClear: clear, onStep: step, onEnter: pickPointedOrMiddle });
 
 addEventListener("resize", () => {
-  const before = view.fitScale;
   view.resize();
-  view.scale *= view.fitScale / before;
-  redraw();
+  onMove();
 });
 
+new ResizeObserver(() => {
+  view.measure();
+  redraw();
+}).observe(element("panel"));
+
 matchMedia("(prefers-color-scheme: dark)").onchange = () => {
-  painter.chooseColours();
-  panel.showLegend();
+  chooseColours(map);
+  panel.fillLegend();
+  panel.update();
   redraw();
 };

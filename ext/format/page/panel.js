@@ -1,80 +1,67 @@
-// The search box and the legend, which both choose the points that are lit.
-/* global element */
+// The panel: the search box, and below it the legend, the results or the picked point.
+/* global element, counted, fillCard, fillList, focusRow, groupRow, pointRow */
 /* exported Panel */
 
-const MOST_RESULTS = 50;
-const MOST_GROUPS = 500;
-
-/** Text without case or accents. Lower case alone would keep the Greek final sigma apart, and the sharp s. */
-const fold = (text) => text.normalize("NFKD").toLowerCase().toUpperCase().replace(/[\u0300-\u036f]/g, "");
-
-function listRow(group, text, note, onclick) {
-  const [button, swatch, name, aside] = ["button", "i", "span", "small"].map((tag) =>
-    document.createElement(tag));
-  swatch.style.background = group.colour.css;
-  name.textContent = button.title = text.slice(0, 300);
-  aside.textContent = note;
-  button.append(swatch, name, aside);
-  return Object.assign(button, { onclick });
-}
-
-/** A bare number, as a cluster has, says little: the first few labels say more. */
-function groupTitle({ name, points }) {
-  if (!/^\d+$/.test(name)) return name ?? "(none)";
-  const labels = new Set(points.slice(0, 6).map((point) => point.label).filter(Boolean));
-  return [name, [...labels].join(", ")].join(labels.size ? " · " : "");
-}
-
 class Panel {
-  constructor(map, { onChange, onPick }) {
-    Object.assign(this, { map, onChange, onPick, chosen: new Set(), found: [] });
-    const count = map.points.length;
-    element("search").placeholder = `Search ${count.toLocaleString()} point${count > 1 ? "s" : ""}`;
-    element("search").oninput = () => this.update();
-    element("search").onkeydown = (event) => {
-      if (event.key === "Enter" && !event.isComposing && this.found.length) onPick(this.found[0]);
-    };
-  }
-
-  showLegend() {
-    const { groups } = this.map;
-    if (groups.length === 1 && groups[0].name === null) return;
-    element("legend").replaceChildren(...groups.slice(0, MOST_GROUPS).map((group) => {
-      const row = listRow(group, groupTitle(group), group.points.length.toLocaleString(), () => {
-        if (!this.chosen.delete(group)) this.chosen.add(group);
-        row.setAttribute("aria-pressed", this.chosen.has(group));
-        this.update();
-      });
-      row.setAttribute("aria-pressed", this.chosen.has(group));
-      return row;
-    }));
-    if (groups.length > MOST_GROUPS) element("legend").append(`and ${groups.length - MOST_GROUPS} more`);
-  }
-
-  /** Lights every point. Leaving the box gives the keys back to the map, and closes a phone's keyboard. */
-  clear() {
-    element("search").value = "";
-    element("search").blur();
-    this.chosen.clear();
-    for (const row of element("legend").children) row.setAttribute("aria-pressed", false);
+  constructor(map, choice, { onSearch, onVisit, onToggle }) {
+    Object.assign(this, { map, choice, onVisit, onToggle, legendRows: new Map(), showing: null });
+    const [search, sheet] = [element("search"), element("sheet")];
+    search.placeholder = `Search ${counted(map.points.length, "point")}`;
+    search.oninput = () => onSearch(search.value);
+    search.onkeydown = (event) => this.keyInSearch(event);
+    sheet.onscroll = () => this.showScrolling();
+    element("more").onclick = () => sheet.scrollBy(0, this.hasMoreBelow ? 0.8 * sheet.clientHeight : -sheet.scrollTop);
+    const observer = new ResizeObserver(() => requestAnimationFrame(() => this.showScrolling()));
+    for (const part of [sheet, ...sheet.children]) observer.observe(part);
+    this.fillLegend();
     this.update();
   }
 
-  /** Results come as whole labels, then as their beginnings, then as any other part. */
+  keyInSearch(event) {
+    const [first] = this.choice.found;
+    if (event.isComposing || !first || !["Enter", "ArrowDown"].includes(event.key)) return;
+    event.preventDefault();
+    if (event.key === "Enter") this.onVisit(first);
+    else focusRow(element("results").firstChild);
+  }
+
+  fillLegend() {
+    const { groups, named } = this.map;
+    fillList(element("legend"), named.length ? groups : [], (group) => {
+      const row = groupRow(group, () => this.onToggle(group));
+      row.ariaPressed = this.choice.groups.has(group);
+      this.legendRows.set(group, row);
+      return row;
+    });
+  }
+
+  /** Shows what is chosen now. */
   update() {
-    const query = fold(element("search").value.trim());
-    const ranks = [[], [], []];
-    for (const point of this.map.points) {
-      const text = query ? (point.folded ??= fold(point.label)) : "";
-      point.lit = query ? text.includes(query) : !this.chosen.size || this.chosen.has(point.group);
-      if (query && point.lit) ranks[text === query ? 0 : text.startsWith(query) ? 1 : 2].push(point);
-    }
-    this.found = ranks.flat();
-    const count = this.found.length;
-    element("status").textContent = query && `${count.toLocaleString()} match${count === 1 ? "" : "es"}`;
-    element("results").replaceChildren(...this.found.slice(0, MOST_RESULTS).map((point) =>
-      listRow(point.group, point.label, point.group.name?.slice(0, 14), () => this.onPick(point))));
-    this.onChange();
+    const { point, query, found, groups, coincident, nearest, isEmpty } = this.choice;
+    const showing = point ? "picked" : query ? "results" : "legend";
+    for (const part of element("sheet").children) part.hidden = part.id !== showing;
+    if (showing !== "legend" || this.showing !== "legend") element("sheet").scrollTop = 0;
+    this.showing = showing;
+    element("clear").hidden = isEmpty;
+    element("status").textContent = showing === "results" ? counted(found.length, "match", "matches") : "";
+    for (const [group, row] of this.legendRows) row.ariaPressed = groups.has(group);
+    for (const [id, points] of Object.entries({ results: found, coincident, nearest }))
+      fillList(element(id), points, (other) => pointRow(other, () => this.onVisit(other)));
+    if (point) fillCard(element("card"), point.image, point.label, point.group.name === null ? "" : point.group.title);
+    this.showScrolling();
+  }
+
+  get hasMoreBelow() {
+    const { scrollTop, clientHeight, scrollHeight } = element("sheet");
+    return scrollTop + clientHeight < scrollHeight - 2;
+  }
+
+  /** Many browsers hide their scroll bars, so the panel says when it has more than it shows. */
+  showScrolling() {
+    const [sheet, more] = [element("sheet"), element("more")];
+    more.hidden = sheet.scrollHeight <= sheet.clientHeight + more.offsetHeight + 2;
+    more.textContent = this.hasMoreBelow ? "Scroll for more ↓" : "Back to the top ↑";
+    sheet.classList.toggle("fading", this.hasMoreBelow);
   }
 }
 

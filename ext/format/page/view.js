@@ -1,109 +1,130 @@
-// The camera, and the gestures that move it.
-/* global clamp */
+// The camera: (x, y) is the place at the window's top left corner, and `scale` the pixels to a unit.
+/* global clamp, element */
 /* exported View */
 
-const TAP_SLOP = 10; // how far a finger may move, in pixels, and still have tapped
+const MOST_ZOOM = 1e6;
+const FLIGHT_MILLISECONDS = 450;
+const NEIGHBOURHOOD_PIXELS = 300;
+
+function boundsOf(points) {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const { x, y } of points) {
+    left = Math.min(left, x);
+    right = Math.max(right, x);
+    top = Math.min(top, y);
+    bottom = Math.max(bottom, y);
+  }
+  return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
+}
 
 class View {
-  constructor(canvas, points, onMove) {
-    Object.assign(this, { canvas, points, onMove, x: 0, y: 0, scale: 1, flight: 0, dragged: false });
-    this.listen();
-  }
-
-  /** Shows every point. It comes first, but only once the panel has its size. */
-  reset() {
+  constructor(points, onMove) {
+    Object.assign(this, { bounds: boundsOf(points), onMove, flight: null });
     this.resize();
-    Object.assign(this, this.framing(this.points));
   }
 
-  /** The stage is the part of the window that the panel leaves free. */
+  /** Finds the controls that cover the map, and the stage, which is the part that they leave free. */
+  measure() {
+    const [panel, tools] = ["panel", "tools"].map((id) => element(id).getBoundingClientRect());
+    const [left, top] = panel.width < innerWidth * 0.7 ? [panel.right, 0] : [0, panel.bottom];
+    const [width, height] = [innerWidth - left, tools.top - top];
+    this.stage = { x: left + width / 2, y: top + height / 2, width, height };
+    Object.assign(this, { width: innerWidth, height: innerHeight, covers: [panel, tools] });
+  }
+
+  /** Keeps the middle of the stage and the zoom when the window changes. At first it shows everything. */
   resize() {
-    const panel = document.querySelector("aside").getBoundingClientRect();
-    [this.width, this.height] = [innerWidth, innerHeight];
-    const beside = panel.width < this.width / 2;
-    const [left, top] = beside ? [panel.height > 100 ? panel.right : 0, 0] : [0, panel.bottom];
-    this.stage = { width: this.width - left, height: this.height - top };
-    [this.middleX, this.middleY] = [(left + this.width) / 2, (top + this.height) / 2];
-    this.fitScale = this.framing(this.points, Infinity).scale;
+    const [middle, zoom] = this.stage ? [this.placeAt(this.stage), this.scale / this.fitScale] : [this.bounds, 1];
+    this.measure();
+    const fitScale = this.scaleToFit(this.bounds);
+    this.fitScale = isFinite(fitScale) ? fitScale : 500;
+    this.stop();
+    Object.assign(this, this.cameraAt(middle, zoom * this.fitScale));
   }
 
-  screenX(point) {
-    return this.middleX + (point.x - this.x) * this.scale;
+  placeAt({ x, y }) {
+    return { x: this.x + x / this.scale, y: this.y + y / this.scale };
   }
 
-  screenY(point) {
-    return this.middleY + (point.y - this.y) * this.scale;
+  screenX(place) {
+    return (place.x - this.x) * this.scale;
   }
 
-  /** The camera that shows all of `points`. It comes no closer than where labels have room. */
-  framing(points, closest = this.fitScale * Math.max(1, Math.sqrt(this.points.length) / 8)) {
-    let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-    for (const { x, y } of points) {
-      [left, right] = [Math.min(left, x), Math.max(right, x)];
-      [top, bottom] = [Math.min(top, y), Math.max(bottom, y)];
-    }
-    const across = Math.max(this.stage.width - 110, 50) / (right - left);
-    const down = Math.max(this.stage.height - 70, 50) / (bottom - top);
-    const scale = Math.min(across, down, closest);
-    return { x: (left + right) / 2, y: (top + bottom) / 2, scale: isFinite(scale) ? scale : 500 };
+  screenY(place) {
+    return (place.y - this.y) * this.scale;
   }
 
-  flyTo(points) {
-    const [from, to, start] = [{ ...this }, this.framing(points), performance.now()];
-    const duration = matchMedia("(prefers-reduced-motion)").matches ? 0 : 450;
+  isInWindow(place) {
+    const x = this.screenX(place);
+    const y = this.screenY(place);
+    return x >= 0 && y >= 0 && x < this.width && y < this.height;
+  }
+
+  /** Whether a place is in the window, and under no control. */
+  shows(place) {
+    const [x, y] = [this.screenX(place), this.screenY(place)];
+    return this.isInWindow(place) &&
+      !this.covers.some(({ left, right, top, bottom }) => x > left && x < right && y > top && y < bottom);
+  }
+
+  /** The scale at which a box fills the stage, less a margin for labels. */
+  scaleToFit({ width, height }) {
+    const within = (side) => Math.max(side - Math.min(side / 6, 90), 20);
+    return Math.min(within(this.stage.width) / width, within(this.stage.height) / height);
+  }
+
+  cameraAt(middle, scale) {
+    return { x: middle.x - this.stage.x / scale, y: middle.y - this.stage.y / scale, scale };
+  }
+
+  fit() {
+    this.flyTo(this.bounds, this.fitScale);
+  }
+
+  /** Brings points into view, if any is out of it, and comes no closer. */
+  reveal(points) {
+    if (this.flight || !points.every((point) => this.shows(point))) this.flyTo(boundsOf(points), this.scale);
+  }
+
+  /** Comes close enough to a few points to tell them apart, but leaves some of their surroundings in view. */
+  approach(points) {
+    const box = boundsOf(points);
+    const scale = NEIGHBOURHOOD_PIXELS / Math.max(box.width, box.height);
+    this.flyTo(box, isFinite(scale) ? clamp(scale, this.fitScale, this.fitScale * MOST_ZOOM) : this.scale);
+  }
+
+  flyTo(box, closest) {
+    const [from, to] = [{ ...this }, this.cameraAt(box, Math.min(this.scaleToFit(box), closest))];
+    const start = matchMedia("(prefers-reduced-motion)").matches ? -Infinity : performance.now();
     const step = () => {
-      const time = duration ? Math.min((performance.now() - start) / duration, 1) : 1;
-      const mix = (a, b) => a + (b - a) * time * time * (3 - 2 * time);
+      const time = Math.min((performance.now() - start) / FLIGHT_MILLISECONDS, 1);
+      const mix = (a, b) => b + (a - b) * (1 - time * time * (3 - 2 * time));
       [this.x, this.y] = [mix(from.x, to.x), mix(from.y, to.y)];
       this.scale = 1 / mix(1 / from.scale, 1 / to.scale);
-      if (time < 1) this.flight = requestAnimationFrame(step);
+      this.flight = time < 1 ? requestAnimationFrame(step) : null;
       this.onMove();
     };
-    cancelAnimationFrame(this.flight);
+    this.stop();
     step();
   }
 
-  pan(dx, dy) {
+  stop() {
     cancelAnimationFrame(this.flight);
+    this.flight = null;
+  }
+
+  pan(dx, dy) {
+    this.stop();
     this.x -= dx / this.scale;
     this.y -= dy / this.scale;
     this.onMove();
   }
 
   /** Zooms so that the spot at (x, y) on screen stays put. */
-  zoom(factor, x = this.middleX, y = this.middleY) {
-    this.pan(this.middleX - x, this.middleY - y);
-    this.scale = clamp(this.scale * factor, this.fitScale / 2, this.fitScale * 1e6);
-    this.pan(x - this.middleX, y - this.middleY);
-  }
-
-  listen() {
-    const pressed = new Map();
-    const on = (type, handler) => this.canvas.addEventListener(type, handler, { passive: false });
-    let start;
-    on("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      pressed.set(event.pointerId, event);
-      [start, this.dragged] = [event, pressed.size > 1];
-    });
-    for (const type of ["pointerup", "pointercancel"])
-      addEventListener(type, (event) => pressed.delete(event.pointerId));
-    addEventListener("pointermove", (event) => {
-      const last = pressed.get(event.pointerId);
-      if (!last) return;
-      this.dragged ||= Math.hypot(event.x - start.x, event.y - start.y) > TAP_SLOP;
-      const other = [...pressed.values()].find((finger) => finger !== last);
-      const gap = (finger) => Math.hypot(finger.x - other.x, finger.y - other.y) || 1;
-      this.pan((event.x - last.x) / pressed.size, (event.y - last.y) / pressed.size);
-      if (other) this.zoom(gap(event) / gap(last), (event.x + other.x) / 2, (event.y + other.y) / 2);
-      pressed.set(event.pointerId, event);
-    });
-    on("dblclick", (event) => this.zoom(event.shiftKey ? 0.5 : 2, event.x, event.y));
-    on("wheel", (event) => {
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
-      this.zoom(2 ** (-pixels / 300), event.x, event.y);
-    });
+  zoom(factor, { x, y } = this.stage) {
+    this.pan(-x, -y);
+    this.scale = clamp(this.scale * factor, this.fitScale / 4, this.fitScale * MOST_ZOOM);
+    this.pan(x, y);
   }
 }
 
