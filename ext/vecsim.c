@@ -1,7 +1,7 @@
 /* The entry point: it registers everything, and does nothing else. */
 #include "kernel/kernel.h"
+#include "sqlite/instances.h"
 #include "sqlite/registry.h"
-#include "sqlite/twin.h"
 #include "table/embed.h"
 #include "table/module.h"
 
@@ -35,7 +35,7 @@ static bool check_version(Error *error) {
 }
 
 EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
-    if (!twin_adopt(api)) return twin_enter(__func__, db, message, api);
+    if (!instance_adopt(api)) return instance_enter(__func__, db, message, api);
     Error error = {0};
     if (!check_version(&error) || !kernels_choose(&error))
         return host_fail_method(message, "vecsim", &error);
@@ -51,7 +51,7 @@ EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_ro
 }
 
 EXPORT int sqlite3_vecsim_files_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
-    if (!twin_adopt(api)) return twin_enter(__func__, db, message, api);
+    if (!instance_adopt(api)) return instance_enter(__func__, db, message, api);
     int code = sqlite3_vecsim_init(db, message, api);
     return code == SQLITE_OK ? rows_register(db, &VEC_IMPORT_FILE) : code;
 }

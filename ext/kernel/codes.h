@@ -1,9 +1,9 @@
 /* Compact codes of vectors, and the bounds that they give on a distance.
  *
- * A row is coded by what is left of it after a centre is taken away. Each element of that residual
- * becomes a level from 0 to 255, standing for offset + step * level. The levels' high four bits
- * form the coarse plane and their low four the fine plane. In each plane, byte i of a row holds
- * element i in its low half, and element i + code_bytes(dim) in its high half.
+ * A row is coded by what is left of it after a centroid is taken away. Each element of that
+ * residual becomes a level from 0 to 255, standing for offset + step * level. The levels' high four
+ * bits form the coarse plane and their low four the fine plane. In each plane, byte i of a row
+ * holds element i in its low half, and element i + code_bytes(dim) in its high half.
  *
  * The row also keeps the length of the error that each precision makes. The true vector lies in a
  * ball of that radius around the decoded one, so the triangle inequality bounds its distance from a
@@ -15,7 +15,7 @@
 enum {
     CODE_PADDING = 64, /* the loops may read this many bytes past the end of any array of Codes */
     SPARE_ROWS = 3,    /* and this many rows past the end of the coarse plane */
-    MAX_SIFT = 256,
+    MAX_RUN = 256,
     FACTORS_AHEAD = 48, /* rows; the caller should prefetch the factors of those at the start */
 };
 
@@ -47,34 +47,35 @@ static inline float code_coarse_error(const Codes *codes, size_t row, int dim) {
            __builtin_sqrtf((float)dim);
 }
 
-/* A query, made ready for the codes around one centre. What is bounded is called the reach: the
- * Euclidean distance, or minus the dot product. */
+/* A query's residual from one centroid, quantised to 8 bits. The kernels bound its code distance
+ * from a row, which is the Euclidean distance or, with `dot`, minus the dot product. */
 typedef struct {
     int dim;
     bool dot;
     float *scaled;  /* code_span(dim) floats, at first zero: the residual, in `unit`s */
     int8_t *levels; /* as many bytes: the same, rounded */
 
-    /* Radii are multiplied by min(1, doubt + radius * growth). At 1, bounds are certain. */
-    float doubt;
-    double growth;
+    /* An error's radius counts min(1, error_share + radius * share_per_radius) times. At 1 the
+     * bounds are certain; below it they are only likely. */
+    float error_share;
+    double share_per_radius;
 
-    /* A query at the centre gets so small a unit that estimates overflow, unless this is set.
+    /* A query at the centroid gets so small a unit that estimates overflow, unless this is set.
      * Bounds need it to be 0. */
     float least_unit;
 
-    /* Set by `aim`. */
+    /* Set by quantise_query. */
     double unit;
     float per_unit;
     float sum, norm, error;  /* of the levels, and of their rounding */
-    double base, base_slack; /* the centre's share of a dot product's reach */
-} Aim;
+    double base, base_slack; /* the centroid's share of the code distance, with `dot` */
+} QuantisedQuery;
 
 typedef struct {
     double lower, upper;
 } Bounds;
 
-/* Up to MAX_SIFT rows in a row. */
+/* Up to MAX_RUN consecutive rows. */
 typedef struct {
     const Codes *codes;
     size_t first;
@@ -84,21 +85,22 @@ typedef struct {
 
 typedef struct {
     /* Codes one row. `work` holds code_span(dim) floats. */
-    void (*encode)(const Codes *codes, size_t row, const float *vector, const float *centre,
+    void (*encode)(const Codes *codes, size_t row, const float *vector, const float *centroid,
                    int dim, float *work);
 
-    void (*aim)(Aim *aim, const float *query, const float *centre);
+    void (*quantise_query)(QuantisedQuery *quantised, const float *query, const float *centroid);
 } CodeKernels;
 
 typedef struct {
     /* Bounds rows from their coarse plane. Lists those that may be within `limit`, as positions in
      * the run, and returns their number. */
-    int (*sift)(const Aim *aim, Run run, double limit, uint8_t *kept, Bounds *bounds);
+    int (*prune)(const QuantisedQuery *quantised, Run run, double limit, uint8_t *kept,
+                 Bounds *bounds);
 
-    /* The best guess at each row's reach, in the aim's units: squared for a distance, and without
-     * the centre's share for a product. `estimates` needs CODE_PADDING bytes to spare. */
-    void (*estimate)(const Aim *aim, Run run, float *estimates);
+    /* Estimates each row's code distance, in the query's units: squared if it is Euclidean, and
+     * without the centroid's share otherwise. `estimates` needs CODE_PADDING bytes to spare. */
+    void (*estimate)(const QuantisedQuery *quantised, Run run, float *estimates);
 
     /* Bounds one row from both planes. */
-    Bounds (*refine)(const Aim *aim, const Codes *codes, size_t row);
+    Bounds (*refine)(const QuantisedQuery *quantised, const Codes *codes, size_t row);
 } BoundKernels;

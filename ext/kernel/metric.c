@@ -14,7 +14,10 @@ static double cosine(const float *a, const float *b, int dim) {
 }
 
 double metric_measure(Metric metric, const float *a, const float *b, int dim) {
-    if (metric == METRIC_COSINE) return cosine(a, b, dim);
-    if (metric == METRIC_L2) return sqrt(kernels.measure->squared_l2(a, b, dim));
-    return kernels.measure->dot(a, b, dim);
+    switch (metric) {
+    case METRIC_COSINE: return cosine(a, b, dim);
+    case METRIC_L2: return sqrt(kernels.measure->squared_l2(a, b, dim));
+    case METRIC_DOT: return kernels.measure->dot(a, b, dim);
+    }
+    __builtin_unreachable();
 }

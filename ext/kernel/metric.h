@@ -1,4 +1,5 @@
-/* The one scorer: SQL functions and searches both call it, so they agree to the last bit. */
+/* The metrics. SQL functions and searches both measure with metric_measure, so they agree to the
+ * last bit. */
 #pragma once
 
 typedef enum { METRIC_COSINE, METRIC_L2, METRIC_DOT } Metric;
@@ -10,12 +11,27 @@ extern const char *const METRIC_NAMES[];
  * and NaN for a cosine with an all-zero vector. */
 double metric_measure(Metric metric, const float *a, const float *b, int dim);
 
-/* A measure as a distance, which is lower for nearer vectors: 1 - cosine, Euclidean or -dot. */
+/* A measure as a distance, which is lower for nearer vectors. */
 static inline double metric_distance(Metric metric, double measure) {
-    return metric == METRIC_COSINE ? 1 - measure : metric == METRIC_L2 ? measure : 0 - measure;
+    switch (metric) {
+    case METRIC_COSINE: return 1 - measure;
+    case METRIC_L2: return measure;
+    case METRIC_DOT: return 0 - measure;
+    }
+    __builtin_unreachable();
 }
 
-/* A measure as a similarity, which is higher for nearer vectors: cosine, -Euclidean or dot. */
+/* A measure as a similarity, which is higher for nearer vectors. */
 static inline double metric_similarity(Metric metric, double measure) {
-    return metric == METRIC_L2 ? 0 - measure : measure;
+    switch (metric) {
+    case METRIC_COSINE:
+    case METRIC_DOT: return measure;
+    case METRIC_L2: return 0 - measure;
+    }
+    __builtin_unreachable();
+}
+
+/* The distance and the similarity of a pair of vectors always add up to this. */
+static inline double metric_total(Metric metric) {
+    return metric_distance(metric, 0) + metric_similarity(metric, 0);
 }

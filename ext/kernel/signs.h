@@ -46,12 +46,13 @@ static inline size_t sign_work_size(int dim) {
 typedef struct {
     bool worthwhile; /* false where a byte shuffle is no single instruction */
 
-    /* Fills whole blocks from both planes of the rows. Without a centre, the biases are zero. */
-    void (*encode)(void *blocks, const Codes *codes, size_t rows, const float *centre, int dim,
+    /* Fills whole blocks from both planes of the rows. Without a centroid, the biases are zero. */
+    void (*encode)(void *blocks, const Codes *codes, size_t rows, const float *centroid, int dim,
                    void *work);
 
     void (*tabulate)(SignTable *table, const float *query, void *work);
 
-    /* Lists the positions of those that pass among up to MAX_SIFT rows, and counts them. */
-    int (*sift)(const SignTable *table, const void *blocks, int rows, SignTest test, uint8_t *kept);
+    /* Lists the positions of those that pass among up to MAX_RUN rows, and counts them. */
+    int (*prune)(const SignTable *table, const void *blocks, int rows, SignTest test,
+                 uint8_t *kept);
 } SignKernels;

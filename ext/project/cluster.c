@@ -1,7 +1,7 @@
 #include "project/cluster.h"
 
 #include "base/memory.h"
-#include "search/kmeans.h"
+#include "cluster/kmeans.h"
 
 enum { ITERATIONS = 300 };
 
@@ -40,10 +40,10 @@ bool cluster_rows(Matrix rows, size_t k, Projection options, uint32_t *labels, E
                   .threads = options.threads,
                   .progress = options.progress,
                   .shows_progress = true,
-                  .unsettled = (size_t)(UNSETTLED_SHARE * (double)rows.count)};
-    float *centres = allocate(job.k, (size_t)rows.dim * sizeof *centres, error);
-    bool done = centres && kmeans(rows, job, centres, labels, error) &&
+                  .tolerance = (size_t)(UNSETTLED_SHARE * (double)rows.count)};
+    float *centroids = allocate(job.k, (size_t)rows.dim * sizeof *centroids, error);
+    bool done = centroids && kmeans(rows, job, centroids, labels, error) &&
                 number_by_size(labels, rows.count, job.k, error);
-    free(centres);
+    free(centroids);
     return done;
 }

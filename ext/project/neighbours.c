@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "search/centres.h"
-#include "search/kmeans.h"
+#include "cluster/centroids.h"
+#include "cluster/kmeans.h"
 
 #include <math.h>
 #include <string.h>
@@ -42,14 +42,14 @@ static Neighbour *allocate_unfilled(size_t rows, size_t k, Progress *progress, E
     return all;
 }
 
-static void rank_points(void *context, size_t row, const Comparison *comparison) {
+static void rank_points(void *context, size_t row, const Distances *distances) {
     const Ranking *ranking = context;
     Neighbour *best = ranking->best + row * ranking->k, *last = best + ranking->k - 1;
-    size_t count = comparison->centres->points.count;
-    for (size_t i = 0; (i = comparison_next_within(comparison, i, last->squared)) < count; i++) {
+    size_t count = distances->centroids->points.count;
+    for (size_t i = 0; (i = distances_next_within(distances, i, last->squared)) < count; i++) {
         uint32_t other = ranking->members ? ranking->members[i] : (uint32_t)i;
         if (ranking->members && other == row) continue;
-        double squared = comparison_squared(comparison, i);
+        double squared = distances_squared(distances, i);
         if (squared >= last->squared) continue;
         Neighbour *place = last;
         for (; place > best && place[-1].squared > squared; place--) *place = place[-1];
@@ -65,8 +65,8 @@ static float *gather_rows(Matrix rows, const uint32_t *chosen, size_t count, Err
     return copy;
 }
 
-/* Finds the lists' centres on a sample of the rows. */
-static bool train_lists(Matrix rows, size_t lists, Projection options, float *centres,
+/* Finds the lists' centroids on a sample of the rows. */
+static bool train_lists(Matrix rows, size_t lists, Projection options, float *centroids,
                         Error *error) {
     size_t count = lists * SAMPLE_PER_LIST;
     uint32_t *chosen = allocate(count, sizeof *chosen, error);
@@ -81,7 +81,7 @@ static bool train_lists(Matrix rows, size_t lists, Projection options, float *ce
                        .threads = options.threads,
                        .progress = options.progress};
     bool done =
-        sample && kmeans((Matrix){sample, count, rows.dim}, training, centres, chosen, error);
+        sample && kmeans((Matrix){sample, count, rows.dim}, training, centroids, chosen, error);
     free(sample);
     free(chosen);
     return done;
@@ -90,13 +90,13 @@ static bool train_lists(Matrix rows, size_t lists, Projection options, float *ce
 /* Each row's PROBES nearest lists. */
 static Neighbour *find_probes(Sweep sweep, size_t lists, Projection options, Error *error) {
     Matrix rows = sweep.rows;
-    float *centres = allocate(lists, (size_t)rows.dim * sizeof *centres, error);
+    float *centroids = allocate(lists, (size_t)rows.dim * sizeof *centroids, error);
     Ranking ranking = {allocate_unfilled(rows.count, PROBES, options.progress, error), PROBES,
                        NULL};
     sweep.context = &ranking;
-    bool done = centres && ranking.best && train_lists(rows, lists, options, centres, error) &&
-                sweep_points((Matrix){centres, lists, rows.dim}, sweep, error);
-    free(centres);
+    bool done = centroids && ranking.best && train_lists(rows, lists, options, centroids, error) &&
+                sweep_points((Matrix){centroids, lists, rows.dim}, sweep, error);
+    free(centroids);
     if (done) return ranking.best;
     free(ranking.best);
     return NULL;

@@ -73,7 +73,7 @@ static void move_points(Layout *layout, float exaggeration) {
     }
 }
 
-/* Centres the points. Exaggeration can shrink a map with no clusters until rounding merges its
+/* Centroids the points. Exaggeration can shrink a map with no clusters until rounding merges its
  * points, so this also widens each axis back to START_SPREAD. */
 static void recentre(Point *points, size_t count) {
     double x = 0, y = 0, xx = 0, yy = 0, n = (double)count;

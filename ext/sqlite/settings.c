@@ -1,7 +1,7 @@
 /* What vecsim says about itself, and its settings, which hold for the whole process. */
 #include "base/parallel.h"
+#include "codes/cache.h"
 #include "kernel/kernel.h"
-#include "search/cache.h"
 #include "sqlite/registry.h"
 #include "vecsim.h"
 

@@ -1,12 +1,10 @@
 #include "table/atomic.h"
 
-#include "table/state.h"
-
 #include <limits.h>
 
 typedef struct WaitingWrite {
     Table *table;
-    unsigned steps;
+    Steps steps;
     Write *write;
     void *context;
     Error *error;
@@ -15,29 +13,29 @@ typedef struct WaitingWrite {
 
 /* SQLite prepares a statement anew after the authorizer or the schema has changed. */
 bool atomic_begin(Table *table, Error *error) {
-    Atomic *atomic = &table->atomic;
-    sqlite3_stmt *sentinel = sql_query(table, error, "SELECT 1 FROM @state WHERE 0");
+    Transaction *transaction = &table->transaction;
+    sqlite3_stmt *sentinel = sql_query(&table->shadows, error, "SELECT 1 FROM @state WHERE 0");
     host_step(sentinel, error);
     sqlite3_reset(sentinel);
     if (failed(error)) return false;
-    size_t length_limit = host_size_limit(table->db);
+    size_t length_limit = host_size_limit(table->owner.db);
     if (sqlite3_stmt_status(sentinel, SQLITE_STMTSTATUS_REPREPARE, true) ||
-        length_limit != atomic->length_limit)
-        atomic->proven = 0;
-    atomic->length_limit = length_limit;
+        length_limit != transaction->length_limit)
+        transaction->proven = 0;
+    transaction->length_limit = length_limit;
     return true;
 }
 
 /* An authorizer can make a column read as NULL, and a WHERE then matches nothing, with no error.
  * None of these values is ever NULL otherwise. */
 static const char *const FIRST_ROWS[] = {
-    "SELECT rowid FROM @rows", "SELECT id FROM @vectors", "SELECT id FROM @rests",
+    "SELECT rowid FROM #rows", "SELECT id FROM @vectors", "SELECT id FROM @rests",
     "SELECT * FROM @chunks",   "SELECT * FROM @homes",    "SELECT id FROM @centres",
-    "SELECT id FROM @codes",   "SELECT id FROM @changes", "SELECT id FROM @vecstate",
+    "SELECT id FROM @codes",   "SELECT id FROM @changes", "SELECT id FROM #vecstate",
 };
 
-static bool check_visible(Table *table, const char *sql, Error *error) {
-    sqlite3_stmt *row = sql_query(table, error, sql);
+static bool check_visible(Shadows *shadows, const char *sql, Error *error) {
+    sqlite3_stmt *row = sql_query(shadows, error, sql);
     int columns = host_step(row, error) ? sqlite3_column_count(row) : 0;
     for (int i = 0; i < columns; i++)
         if (sqlite3_column_type(row, i) == SQLITE_NULL)
@@ -48,27 +46,29 @@ static bool check_visible(Table *table, const char *sql, Error *error) {
 
 static bool check_all_visible(Table *table, Error *error) {
     State state;
-    for (size_t i = 0; i < COUNT_OF(FIRST_ROWS); i++) check_visible(table, FIRST_ROWS[i], error);
-    return state_read(table, &state, error);
+    for (int column = 0; column < table->declaration.vector_count; column++)
+        for (size_t i = 0; i < COUNT_OF(FIRST_ROWS); i++)
+            check_visible(&table->indexes[column].shadows, FIRST_ROWS[i], error);
+    return state_read(&table->state, &state, error);
 }
 
-bool atomic_prove(Table *table, unsigned steps, Error *error) {
+bool atomic_prove(Table *table, Steps steps, Error *error) {
     if (atomic_is_proven(table, steps)) return !failed(error);
     if (!check_all_visible(table, error)) return false;
-    table->atomic.proven |= steps & ~(unsigned)STEP_UNFORESEEN;
+    table->transaction.proven |= steps & ~(Steps)STEP_UNFORESEEN;
     return true;
 }
 
 /* False if it failed after changing something. */
 static bool attempt(WaitingWrite *waiting) {
     Table *table = waiting->table;
-    int64_t changes = sqlite3_total_changes64(table->db);
+    int64_t changes = sqlite3_total_changes64(table->owner.db);
     waiting->started = true;
-    table->atomic.verifying = !atomic_is_proven(table, waiting->steps);
+    table->owner.verifying = !atomic_is_proven(table, waiting->steps);
     waiting->done = waiting->write(table, waiting->context, waiting->error) &&
                     atomic_prove(table, waiting->steps, waiting->error);
-    table->atomic.verifying = false;
-    return !failed(waiting->error) || sqlite3_total_changes64(table->db) == changes;
+    table->owner.verifying = false;
+    return !failed(waiting->error) || sqlite3_total_changes64(table->owner.db) == changes;
 }
 
 bool atomic_resume(Connection *connection, int *code) {
@@ -84,8 +84,8 @@ static void attempt_with_journal(WaitingWrite *waiting) {
     Table *table = waiting->table;
     Error *error = waiting->error;
     sqlite3_stmt *insert =
-        host_prepare(table->db, error, "INSERT INTO \"%w\".\"%w\"(rowid) SELECT NULL WHERE 1",
-                     table->schema, table->name);
+        host_prepare(table->owner.db, error, "INSERT INTO \"%w\".\"%w\"(rowid) SELECT NULL WHERE 1",
+                     table->owner.schema, table->owner.name);
     table->connection->waiting_write = waiting;
     host_step(insert, error);
     table->connection->waiting_write = NULL;
@@ -96,32 +96,34 @@ static void attempt_with_journal(WaitingWrite *waiting) {
  * every SELECT or INSERT, that must show while no row has changed. */
 static void prepare_without_journal(Table *table, Error *error) {
     if (sql_was_forbidden(error)) error_clear(error);
-    if (check_all_visible(table, error) && table->in_current_format) state_note_write(table, error);
+    if (check_all_visible(table, error) && table->state.in_current_format)
+        state_note_write(&table->state, error);
 }
 
 /* Outside a transaction, SQLite itself undoes all of a statement that fails. */
-bool atomic_run(Table *table, unsigned steps, Write *write, void *context, Error *error) {
+bool atomic_run(Table *table, Steps steps, Write *write, void *context, Error *error) {
     WaitingWrite waiting = {table, steps, write, context, error, false, false};
-    if (!failed(error) && !atomic_is_proven(table, steps) && !sqlite3_get_autocommit(table->db)) {
+    if (!failed(error) && !atomic_is_proven(table, steps) &&
+        !sqlite3_get_autocommit(table->owner.db)) {
         attempt_with_journal(&waiting);
         if (!waiting.started) prepare_without_journal(table, error);
     }
-    if (!waiting.started && !failed(error) && !attempt(&waiting) && !table->atomic.torn) {
-        table->atomic.torn = true;
-        table->atomic.first_savepoint_after = INT_MAX;
+    if (!waiting.started && !failed(error) && !attempt(&waiting) && !table->transaction.torn) {
+        table->transaction.torn = true;
+        table->transaction.first_savepoint_after = INT_MAX;
     }
     return waiting.done && !failed(error);
 }
 
-void atomic_note_savepoint(Table *table, int savepoint) {
-    table->atomic.first_savepoint_after = MIN(table->atomic.first_savepoint_after, savepoint);
+void atomic_note_savepoint(Transaction *transaction, int savepoint) {
+    transaction->first_savepoint_after = MIN(transaction->first_savepoint_after, savepoint);
 }
 
-void atomic_note_rollback(Table *table, int savepoint) {
-    if (savepoint < table->atomic.first_savepoint_after) table->atomic.torn = false;
+void atomic_note_rollback(Transaction *transaction, int savepoint) {
+    if (savepoint < transaction->first_savepoint_after) transaction->torn = false;
 }
 
-bool atomic_check_whole(const Table *table, Error *error) {
-    return !table->atomic.torn ||
+bool atomic_check_whole(const Transaction *transaction, Error *error) {
+    return !transaction->torn ||
            fail(error, ERROR_INPUT, "cannot commit, because a write has failed half-way");
 }

@@ -3,4 +3,6 @@
 
 #include "table/table.h"
 
-bool command_run(Table *table, sqlite3_value *command, Error *error);
+/* These take the arguments of xUpdate. */
+bool is_command(const Declaration *declaration, int count, sqlite3_value **arguments);
+bool command_run(Table *table, sqlite3_value **arguments, Error *error);

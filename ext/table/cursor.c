@@ -1,12 +1,9 @@
 #include "table/cursor.h"
 
-#include "sqlite/vector.h"
-#include "table/columns.h"
-#include "table/cut.h"
-#include "table/planner.h"
-#include "table/plantext.h"
-#include "table/search.h"
-#include "table/vectors.h"
+#include "table/query/cut.h"
+#include "table/query/plan_text.h"
+#include "table/query/search.h"
+#include "table/table.h"
 
 enum { MOST_DEMAND = 2048 };
 
@@ -36,7 +33,7 @@ typedef struct Cursor {
 } Cursor;
 
 static int report(Cursor *cursor, const Error *error) {
-    return host_fail_method(&cursor->table->base.zErrMsg, cursor->table->name, error);
+    return host_fail_method(&cursor->table->base.zErrMsg, cursor->table->owner.name, error);
 }
 
 int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out) {
@@ -45,7 +42,7 @@ int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out) {
     Cursor *cursor = allocate(1, sizeof *cursor, &error);
     if (!cursor) return SQLITE_NOMEM;
     cursor->table = (Table *)table;
-    cursor->table->unused_cursor = cursor;
+    cursor->table->cursors.unused = cursor;
     *out = &cursor->base;
     return SQLITE_OK;
 }
@@ -54,10 +51,10 @@ int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out) {
 static void end_pass(Cursor *cursor) {
     Table *table = cursor->table;
     if (cursor->rank && !cursor->loop.plan.has_k)
-        table->demand = MIN(MAX(cursor->rank, table->demand / 4), MOST_DEMAND);
+        table->cursors.demand = MIN(MAX(cursor->rank, table->cursors.demand / 4), MOST_DEMAND);
     cursor->rank = 0;
     cursor->has_row = false;
-    sql_give_back(table, cursor->columns);
+    sql_give_back(&table->shadows, cursor->columns);
     cursor->columns = NULL;
     condition_free(&cursor->condition);
 }
@@ -70,8 +67,8 @@ static void loop_free(Loop *loop) {
 /* For each outer row of a correlated subquery, SQLite opens a new cursor and at once closes the old
  * one. The new one takes over the old one's loop, as if it were the same cursor. */
 int cursor_close(sqlite3_vtab_cursor *base) {
-    Cursor *cursor = (Cursor *)base, *successor = cursor->table->unused_cursor;
-    cursor->table->unused_cursor = NULL;
+    Cursor *cursor = (Cursor *)base, *successor = cursor->table->cursors.unused;
+    cursor->table->cursors.unused = NULL;
     end_pass(cursor);
     if (successor && successor != cursor)
         successor->loop = cursor->loop;
@@ -83,10 +80,10 @@ int cursor_close(sqlite3_vtab_cursor *base) {
 
 static bool read_plan(Loop *loop, const Table *table, const char *text, int count, Error *error) {
     if (loop->plan_text == text) return true;
-    plan_free(&loop->plan);
-    *loop = (Loop){.search = loop->search};
+    loop_free(loop);
+    *loop = (Loop){0};
     if (!plan_read(&loop->plan, text, count, &table->declaration, error)) return false;
-    if (loop->plan.has_k) loop->plan.joins = planner_joins(table, text);
+    if (loop->plan.has_k) loop->plan.joins = planner_joins(&table->planner, text);
     loop->plan_text = text;
     return true;
 }
@@ -94,15 +91,17 @@ static bool read_plan(Loop *loop, const Table *table, const char *text, int coun
 static bool start_search(Cursor *cursor, sqlite3_value **arguments, Error *error) {
     Table *table = cursor->table;
     Loop *loop = &cursor->loop;
-    if (!loop->search) loop->search = search_new(table, error);
+    Index *index = &table->indexes[term_vector(loop->plan.terms, &table->declaration)];
+    if (!loop->search) loop->search = search_new(&table->rows, index, error);
     State state;
     Query query = {0};
     Condition condition = {0};
-    if (loop->search && state_read(table, &state, error) &&
+    if (loop->search && table_read_state(table, &state, error) &&
         cut_check(&loop->cut, &loop->plan, &table->declaration, arguments, error) &&
-        query_read(&query, table, &loop->plan, arguments, error) &&
-        condition_read(&condition, table, &loop->plan, arguments, error)) {
+        query_read(&query, &table->rows, index, &loop->plan, arguments, error) &&
+        condition_read(&condition, &table->rows, &loop->plan, arguments, error)) {
         cursor->changes = table->connection->changes;
+        if (!query.limit_hint) query.limit_hint = table->cursors.demand;
         search_begin(loop->search, &state, query, condition);
         return true;
     }
@@ -115,17 +114,17 @@ static bool start_scan(Cursor *cursor, sqlite3_value **arguments, Error *error) 
     Table *table = cursor->table;
     const Plan *plan = &cursor->loop.plan;
     State state;
-    if (!cursor->version_checked && !state_read(table, &state, error)) return false;
+    if (!cursor->version_checked && !table_read_state(table, &state, error)) return false;
     cursor->version_checked = true;
-    if (!condition_read(&cursor->condition, table, plan, arguments, error)) return false;
+    if (!condition_read(&cursor->condition, &table->rows, plan, arguments, error)) return false;
 
-    sqlite3_str *sql = columns_select(table, plan->used);
+    sqlite3_str *sql = rows_select(&table->rows, plan->used);
     if (cursor->condition.sql) sqlite3_str_appendf(sql, " WHERE %s", cursor->condition.sql);
     if (plan->order != ORDER_ANY)
         sqlite3_str_appendf(sql, " ORDER BY t.\"%w\" %s",
                             declaration_column(&table->declaration, plan->order_column)->name,
                             plan->order == ORDER_DESCENDING ? "DESC" : "ASC");
-    cursor->columns = sql_borrow_built(table, sql, error);
+    cursor->columns = sql_borrow_built(&table->shadows, sql, error);
     return condition_bind(&cursor->condition, cursor->columns, error);
 }
 
@@ -134,7 +133,7 @@ int cursor_filter(sqlite3_vtab_cursor *base, int refusal, const char *plan, int 
     Cursor *cursor = (Cursor *)base;
     Error error;
     error_clear(&error);
-    cursor->table->unused_cursor = NULL;
+    cursor->table->cursors.unused = NULL;
     end_pass(cursor);
     if (refusal != REFUSAL_NONE)
         error_set(&error, ERROR_INPUT, "%s", refusal_message((Refusal)refusal));
@@ -147,14 +146,14 @@ int cursor_filter(sqlite3_vtab_cursor *base, int refusal, const char *plan, int 
 /* A row may have been deleted since it was ranked. */
 static bool still_exists(Cursor *cursor, Error *error) {
     return cursor->changes == cursor->table->connection->changes ||
-           vectors_read(cursor->table, cursor->hit.rowid, error);
+           source_read(cursor->loop.search->index->vectors, cursor->hit.rowid, error);
 }
 
 static bool next_hit(Cursor *cursor, Error *error) {
     Search *search = cursor->loop.search;
     while (!failed(error) && search_hit(search, cursor->rank++, &cursor->hit, error))
         if (still_exists(cursor, error))
-            return condition_check_certain(&search->filter.condition, cursor->table,
+            return condition_check_certain(&search->filter.condition, search->rows,
                                            cursor->hit.rowid, error);
     return false;
 }
@@ -185,9 +184,9 @@ int cursor_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid) {
 
 static void fetch_columns(Cursor *cursor, Error *error) {
     if (!cursor->columns) {
-        sqlite3_str *sql = columns_select(cursor->table, cursor->loop.plan.used);
+        sqlite3_str *sql = rows_select(&cursor->table->rows, cursor->loop.plan.used);
         sqlite3_str_appendall(sql, " WHERE rowid = ?");
-        cursor->columns = sql_borrow_built(cursor->table, sql, error);
+        cursor->columns = sql_borrow_built(&cursor->table->shadows, sql, error);
     }
     sqlite3_reset(cursor->columns);
     bool found = cursor->columns &&
@@ -200,9 +199,10 @@ static void return_declared(Cursor *cursor, sqlite3_context *context, int column
     const Declaration *declaration = &cursor->table->declaration;
     if (column == declaration->rowid_alias) {
         sqlite3_result_int64(context, cursor->hit.rowid);
-    } else if (column == declaration->vector) {
-        const float *vector = vectors_read(cursor->table, cursor->hit.rowid, error);
-        if (vector) result_vector(context, vector, declaration->dim);
+    } else if (declaration->columns[column].is_vector) {
+        VectorSource *source = cursor->table->indexes[declaration->columns[column].vector].vectors;
+        const float *vector = source_read(source, cursor->hit.rowid, error);
+        if (vector) result_vector(context, vector, source->dim);
     } else {
         if (cursor->fetched == COLUMNS_STALE) fetch_columns(cursor, error);
         if (cursor->fetched == COLUMNS_READY)
@@ -215,7 +215,7 @@ static Value hidden_value(const Cursor *cursor, int hidden) {
     switch (hidden) {
     case HIDDEN_DISTANCE: return REAL(cursor->hit.distance);
     case HIDDEN_SIMILARITY:
-        return REAL(metric_similarity(cursor->table->declaration.metric, cursor->hit.measure));
+        return REAL(metric_similarity(cursor->loop.search->index->metric, cursor->hit.measure));
     case HIDDEN_K: return cursor->loop.plan.has_k ? INTEGER(query->k) : NO_VALUE;
     case HIDDEN_RECALL: return query->recall > 0 ? REAL(query->recall) : NO_VALUE;
     default: return values_count(&query->expression) ? values_get(&query->expression, 0) : NO_VALUE;

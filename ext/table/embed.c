@@ -5,16 +5,15 @@
 #include "sqlite/tokenizer.h"
 #include "sqlite/vector.h"
 #include "table/scope.h"
-#include "table/state.h"
 #include "train/sif.h"
 
 #include <string.h>
 
-/* The sums of the `count` columns of the tables that the connection has embedded with. A trigger
- * opens its table anew for each row, and must not scan it each time. */
+/* The sums of the `count` columns of the tables that the connection has in_code_space with. A
+ * trigger opens its table anew for each row, and must not scan it each time. */
 typedef struct {
     struct {
-        int64_t token; /* of the table's state, which any write replaces */
+        int64_t stamp; /* of the table's state, which any write replaces */
         double total;
     } entries[8];
     size_t oldest;
@@ -59,16 +58,16 @@ static void reader_close(void *pointer) {
 /* The column that says how often each word occurs, or -1. */
 static int count_column(const Declaration *declaration) {
     int column = declaration_find(declaration, "count");
-    return column == declaration->vector ? -1 : column;
+    return declaration_is_vector(declaration, column) ? -1 : column;
 }
 
 static sqlite3_stmt *prepare_select(const Table *table, Error *error) {
     const Declaration *declaration = &table->declaration;
-    return host_prepare(table->db, error,
+    return host_prepare(table->owner.db, error,
                         "SELECT t.\"%w\", %s FROM \"%w\".\"%w\" t WHERE t.\"%w\" = ?1",
-                        declaration->columns[declaration->vector].name,
-                        count_column(declaration) < 0 ? "0" : "t.count", table->schema, table->name,
-                        declaration_column(declaration, declaration->key)->name);
+                        declaration->columns[declaration->vectors[0].column].name,
+                        count_column(declaration) < 0 ? "0" : "t.count", table->owner.schema,
+                        table->owner.name, declaration_column(declaration, declaration->key)->name);
 }
 
 static Reader *reader_open(const Call *call, const Task *task) {
@@ -76,10 +75,12 @@ static Reader *reader_open(const Call *call, const Task *task) {
     size_t length;
     const char *name = value_text(call->arguments[0], &length, error);
     Table *table = name ? scope_find_table(call_db(call), task->function, name, error) : NULL;
-    Reader *reader = table ? allocate(1, sizeof *reader, error) : NULL;
+    State state;
+    Reader *reader =
+        table && table_read_state(table, &state, error) ? allocate(1, sizeof *reader, error) : NULL;
     if (!reader) return NULL;
-    reader->db = table->db;
-    reader->dim = table->declaration.dim;
+    reader->db = table->owner.db;
+    reader->dim = index_dim(&table->indexes[0]);
     reader->select = prepare_select(table, error);
     if (reader->select && (!task->start || task->start(reader, table, call))) return reader;
     reader_close(reader);
@@ -113,7 +114,7 @@ static bool fetch_word(void *source, Word word, Meaning *meaning, Error *error) 
 }
 
 static bool sum_counts(Table *table, double *total, Error *error) {
-    sqlite3_stmt *sum = sql_query(table, error, "SELECT total(t.count) FROM @rows t");
+    sqlite3_stmt *sum = sql_query(&table->shadows, error, "SELECT total(t.count) FROM @rows t");
     if (host_step(sum, error)) *total = sqlite3_column_double(sum, 0);
     sqlite3_reset(sum);
     return !failed(error);
@@ -121,14 +122,14 @@ static bool sum_counts(Table *table, double *total, Error *error) {
 
 static bool read_count_total(CountTotals *known, Table *table, double *total, Error *error) {
     State state;
-    if (!state_read(table, &state, error)) return false;
+    if (!table_read_state(table, &state, error)) return false;
     for (size_t i = 0; i < COUNT_OF(known->entries); i++) {
         *total = known->entries[i].total;
-        if (known->entries[i].token == state.token) return true;
+        if (known->entries[i].stamp == state.stamp) return true;
     }
     if (!sum_counts(table, total, error)) return false;
     size_t slot = known->oldest++ % COUNT_OF(known->entries);
-    known->entries[slot].token = state.token;
+    known->entries[slot].stamp = state.stamp;
     known->entries[slot].total = *total;
     return true;
 }
@@ -142,7 +143,7 @@ static bool start_embedding(Reader *reader, Table *table, const Call *call) {
         return fail(error, ERROR_INPUT,
                     "\"%.200s\" has no TEXT PRIMARY KEY to look words up in: name the table of "
                     "words or, if the tokens are rowids, create it with tokenizer=unicode",
-                    table->name);
+                    table->owner.name);
     if (count_column(declaration) >= 0 &&
         !read_count_total(call->state, table, &reader->count_total, error))
         return false;

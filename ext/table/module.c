@@ -1,81 +1,39 @@
-/* A table's life: creating, connecting, renaming and dropping it, and its part in transactions. */
+/* The methods of the virtual table, each of which hands its work to one other file. */
 #include "table/module.h"
 
 #include "table/atomic.h"
-#include "table/check.h"
-#include "table/columns.h"
-#include "table/commit.h"
+#include "table/commands.h"
 #include "table/cursor.h"
-#include "table/planner.h"
+#include "table/integrity.h"
 #include "table/registry.h"
-#include "table/snapshot.h"
-#include "table/vectors.h"
+#include "table/transaction.h"
 #include "table/write.h"
 
 #include <string.h>
 
-/* Format 1 lacks the last. */
-static const char *const SHADOWS[] = {"state",   "rows",  "vectors", "rests", "chunks",
-                                      "centres", "codes", "changes", "homes", "vecstate"};
-
 static int report(Table *table, const Error *error) {
-    return host_fail_method(&table->base.zErrMsg, table->name, error);
+    return host_fail_method(&table->base.zErrMsg, table->owner.name, error);
 }
 
 static int on_disconnect(sqlite3_vtab *base) {
-    Table *table = (Table *)base;
-    registry_remove(table);
-    planner_free(table);
-    cache_forget_owner(table);
-    sql_forget_all(table);
-    declaration_free(&table->declaration);
-    buffer_free(&table->centre);
-    buffer_free(&table->unerased);
-    buffer_free(&table->stored);
-    buffer_free(&table->widened);
-    sqlite3_free(table->base.zErrMsg);
-    sqlite3_free(table->schema);
-    sqlite3_free(table->name);
-    free(table);
+    registry_remove((Table *)base);
+    table_free((Table *)base);
     return SQLITE_OK;
 }
 
-static bool declare(Table *table, int count, const char *const *arguments, Error *error) {
-    table->schema = sqlite3_mprintf("%s", arguments[1]);
-    table->name = sqlite3_mprintf("%s", arguments[2]);
-    if (!table->schema || !table->name) return fail_memory(error);
-    if (!declaration_parse(&table->declaration, count - 3, arguments + 3, error) ||
-        !declaration_check_name(&table->declaration, table->name, error))
-        return false;
-    registry_add(table);
-    char *schema = declaration_schema(&table->declaration, table->name, error);
-    bool ok = schema && host_ok(table->db, sqlite3_declare_vtab(table->db, schema), error);
-    sqlite3_free(schema);
-    sqlite3_vtab_config(table->db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
-    sqlite3_vtab_config(table->db, SQLITE_VTAB_INNOCUOUS);
-    return ok;
-}
-
-static bool create_shadows(Table *table, Error *error) {
-    int64_t last_rowid = sqlite3_last_insert_rowid(table->db);
-    bool ok = state_create(table, error) && columns_create(table, error) &&
-              vectors_create(table, error) && chunks_define(table, DEFINE_NEW, error);
-    sqlite3_set_last_insert_rowid(table->db, last_rowid);
-    return ok;
-}
-
+/* Here and below, the application must not see the rowids of shadow rows as its last insert. */
 static int open_table(sqlite3 *db, Connection *connection, bool create, int count,
                       const char *const *arguments, sqlite3_vtab **out, char **message) {
     Error error = {0};
-    Table *table = allocate(1, sizeof *table, &error);
-    if (table) {
-        table->db = db;
-        table->connection = connection;
-        if (declare(table, count, arguments, &error) && (!create || create_shadows(table, &error)))
-            *out = &table->base;
-        else
-            on_disconnect(&table->base);
+    int64_t last_rowid = sqlite3_last_insert_rowid(db);
+    Table *table = table_open(db, connection, count, arguments, &error);
+    if (table && (!create || table_create(table, &error))) {
+        registry_add(table);
+        *out = &table->base;
+    } else if (table) {
+        table_free(table);
     }
+    sqlite3_set_last_insert_rowid(db, last_rowid);
     return host_fail_method(message, "vecsim", &error);
 }
 
@@ -92,22 +50,16 @@ static int on_connect(sqlite3 *db, void *connection, int count, const char *cons
 static int on_destroy(sqlite3_vtab *base) {
     Table *table = (Table *)base;
     Error error = {0};
-    snapshot_forget(table);
-    sqlite3_str *sql = sqlite3_str_new(NULL);
-    for (size_t i = 0; i < COUNT_OF(SHADOWS); i++)
-        sqlite3_str_appendf(sql, "DROP TABLE IF EXISTS \"%w\".\"%w_%s\";", table->schema,
-                            table->name, SHADOWS[i]);
-    return sql_run_built(table, sql, &error) ? on_disconnect(base) : report(table, &error);
+    return table_drop(table, &error) ? on_disconnect(base) : report(table, &error);
 }
 
-/* The application must not see the rowids of shadow rows. */
 static int on_sync(sqlite3_vtab *base) {
     Table *table = (Table *)base;
     Error error;
     error_clear(&error);
-    int64_t last_rowid = sqlite3_last_insert_rowid(table->db);
-    commit_prepare(table, &error);
-    sqlite3_set_last_insert_rowid(table->db, last_rowid);
+    int64_t last_rowid = sqlite3_last_insert_rowid(table->owner.db);
+    transaction_commit(table, &error);
+    sqlite3_set_last_insert_rowid(table->owner.db, last_rowid);
     return report(table, &error);
 }
 
@@ -115,34 +67,20 @@ static int on_sync(sqlite3_vtab *base) {
 static int on_rename(sqlite3_vtab *base, const char *name) {
     Table *table = (Table *)base;
     Error error = {0};
-    State state;
-    if (!declaration_check_name(&table->declaration, name, &error) ||
-        !state_read(table, &state, &error))
-        return report(table, &error);
+    if (!declaration_check_name(&table->declaration, name, &error)) return report(table, &error);
     int code = on_sync(base);
     if (code != SQLITE_OK) return code;
-    sqlite3_str *sql = sqlite3_str_new(NULL);
-    for (size_t i = 0; i < COUNT_OF(SHADOWS) - (state.version == 1); i++)
-        sqlite3_str_appendf(sql, "ALTER TABLE \"%w\".\"%w_%s\" RENAME TO \"%w_%s\";", table->schema,
-                            table->name, SHADOWS[i], name, SHADOWS[i]);
-    sql_run_built(table, sql, &error);
+    table_rename(table, name, &error);
     return report(table, &error);
 }
 
 static int on_begin(sqlite3_vtab *base) {
-    Table *table = (Table *)base;
-    table->identity = 0;
-    table->writes = table->unerased.size = 0;
-    table->format_checked = table->upgraded = false;
-    atomic_note_rollback(table, -1);
+    transaction_begin((Table *)base);
     return SQLITE_OK;
 }
 
 static int on_rollback_to(sqlite3_vtab *base, int savepoint) {
-    Table *table = (Table *)base;
-    table->connection->changes++;
-    table->format_checked = false;
-    atomic_note_rollback(table, savepoint);
+    transaction_roll_back((Table *)base, savepoint);
     return SQLITE_OK;
 }
 
@@ -151,7 +89,7 @@ static int on_rollback(sqlite3_vtab *base) {
 }
 
 static int on_savepoint(sqlite3_vtab *base, int savepoint) {
-    atomic_note_savepoint((Table *)base, savepoint);
+    atomic_note_savepoint(&((Table *)base)->transaction, savepoint);
     return SQLITE_OK;
 }
 
@@ -162,18 +100,25 @@ static int on_update(sqlite3_vtab *base, int count, sqlite3_value **arguments,
     if (atomic_resume(table->connection, &code)) return code;
     Error error;
     error_clear(&error);
-    int64_t last_rowid = sqlite3_last_insert_rowid(table->db), written = last_rowid;
+    int64_t last_rowid = sqlite3_last_insert_rowid(table->owner.db), written = last_rowid;
     table->connection->changes++;
-    write_row(table, count, arguments, &written, &error);
-    sqlite3_set_last_insert_rowid(table->db, last_rowid);
+    if (is_command(&table->declaration, count, arguments))
+        command_run(table, arguments, &error);
+    else
+        write_row(table, count, arguments, &written, &error);
+    sqlite3_set_last_insert_rowid(table->owner.db, last_rowid);
     *rowid = written;
     if (error.kind != ERROR_HOST || (error.host_code & 0xFF) != SQLITE_CONSTRAINT)
         return report(table, &error);
     return host_fail_method(&table->base.zErrMsg, NULL, &error); /* it names the table already */
 }
 
-static int on_best_index(sqlite3_vtab *table, sqlite3_index_info *info) {
-    return planner_best_index((Table *)table, info);
+static int on_best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
+    Table *table = (Table *)base;
+    Error error;
+    error_clear(&error);
+    int code = planner_best_index(&table->planner, info, &error);
+    return failed(&error) ? report(table, &error) : code;
 }
 
 static void check_match(sqlite3_context *context, int count, sqlite3_value **arguments) {
@@ -193,9 +138,7 @@ static int on_find_function(sqlite3_vtab *table, int count, const char *name,
 }
 
 static int is_shadow(const char *suffix) {
-    for (size_t i = 0; i < COUNT_OF(SHADOWS); i++)
-        if (sqlite3_stricmp(suffix, SHADOWS[i]) == 0) return true;
-    return false;
+    return is_shadow_suffix(suffix);
 }
 
 /* Damage is a finding for PRAGMA integrity_check, not a failure of it. */
@@ -203,7 +146,7 @@ static int on_integrity(sqlite3_vtab *base, const char *schema, const char *name
                         char **finding) {
     (void)schema, (void)flags;
     Error error = {0};
-    check_integrity((Table *)base, &error);
+    integrity_check((Table *)base, &error);
     int code = host_fail_method(finding, name, &error);
     return (code == SQLITE_CORRUPT_VTAB || code == SQLITE_ERROR) && *finding ? SQLITE_OK : code;
 }

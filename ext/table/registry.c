@@ -43,8 +43,8 @@ void registry_remove(Table *table) {
 }
 
 static bool is_named(const Table *table, sqlite3 *db, const char *schema, const char *name) {
-    return table->db == db && sqlite3_stricmp(table->schema, schema) == 0 &&
-           sqlite3_stricmp(table->name, name) == 0;
+    return table->owner.db == db && sqlite3_stricmp(table->owner.schema, schema) == 0 &&
+           sqlite3_stricmp(table->owner.name, name) == 0;
 }
 
 Table *registry_find(sqlite3 *db, const char *schema, const char *name, Error *error) {

@@ -5,8 +5,8 @@
 #include "table/scope.h"
 
 #include "base/text.h"
-#include "table/lexer.h"
 #include "table/registry.h"
+#include "table/schema/lexer.h"
 
 /* Databases are numbered as by sqlite3_db_name. */
 enum { ANYWHERE = -2, NOWHERE = -1, MAIN = 0, TEMP = 1, FIRST_ATTACHED = 2 };

@@ -1,73 +1,78 @@
-/* One connection's handle on a vecsim table.
+/* One connection's handle on a vecsim table: its rows, and an index for each vector column.
  *
- * It holds no rows: every write goes straight to the shadow tables, and so follows transactions,
- * savepoints and schema changes without help. Losing anything here costs only time. */
+ * It holds no data. Every write goes straight to the shadow tables, and so follows transactions,
+ * savepoints and schema changes without help. Losing anything here costs only time.
+ *
+ * Only the files of this folder see a Table. Those below it are given the part that they need. */
 #pragma once
 
-#include "search/chunk.h"
-#include "table/declaration.h"
-
-enum { IDLE_STATEMENTS = 24 };
+#include "table/index/indexer.h"
+#include "table/query/planner.h"
+#include "table/store/rows.h"
+#include "table/store/vectors.h"
 
 /* What the tables of one connection share. */
 typedef struct {
     uint64_t changes; /* writes and rollbacks so far, which an open cursor may have to heed */
-    struct WaitingWrite *waiting_write; /* atomic.c */
+    struct WaitingWrite *waiting_write; /* see atomic.c */
 } Connection;
 
-/* What atomic.c knows of a table's writes. */
+/* What the table knows of the transaction that is writing to it. See transaction.h and atomic.h. */
 typedef struct {
-    unsigned proven;           /* the Steps that have succeeded, */
-    size_t length_limit;       /* and under what limit */
-    bool verifying;            /* the running write is not proven, so it reads back what it wrote */
+    int64_t identity;    /* of the table, once the first write has read it */
+    bool format_checked; /* since the last rollback */
+    bool upgraded;       /* from format 1 */
+
+    uint64_t proven;           /* the steps of a write that have succeeded, */
+    size_t length_limit;       /* and under what limit on the length of a value */
     bool torn;                 /* the transaction holds half of a write, */
     int first_savepoint_after; /* which a rollback to an earlier savepoint than this undoes */
-} Atomic;
+} Transaction;
+
+/* What the table's cursors leave for each other. See cursor.c. */
+typedef struct {
+    struct Cursor *unused; /* one that has only just been opened */
+    size_t demand;         /* how many rows recent searches were read for */
+} CursorNotes;
 
 typedef struct Table {
     sqlite3_vtab base;
-    sqlite3 *db;
     Connection *connection;
-    char *schema, *name;
+    Owner owner;
     Declaration declaration;
 
-    Buffer fixed_statements; /* sql.c */
-    sqlite3_stmt *idle_statements[IDLE_STATEMENTS];
-    char *insert_sql[2]; /* columns.c: plain, and OR REPLACE */
+    Shadows shadows;
+    StateTable state;
+    Rows rows;
 
-    /* Hints for the next insert, which their tokens prove right or wrong. */
-    ChunkEntry tail;
-    Buffer centre;
-    int64_t centre_token;
+    /* These have an item for each vector column. */
+    Index *indexes;
+    Indexer *indexers;
 
-    /* vectors.c */
-    size_t head_size;
-    Buffer stored, widened;
-
-    /* The transaction so far. */
-    int64_t identity; /* 0 until the first write has read the state */
-    double recall;
-    size_t writes;
-    bool upkeep_due;
-    bool format_checked; /* since the last rollback */
-    bool upgraded;       /* from format 1 */
-    Buffer unerased;     /* the ids of chunks that rows have left, perhaps repeated */
-
-    Atomic atomic;
-    bool in_current_format; /* state.c: as last seen */
-
-    struct PlannerNotes *planner_notes; /* planner.c */
-
-    /* cursor.c */
-    struct Cursor *unused_cursor; /* one that has only just been opened */
-    size_t demand;                /* how many rows recent searches were read for */
-
-    struct Table *next_registered; /* registry.c */
+    Planner planner;
+    CursorNotes cursors;
+    Transaction transaction;
+    struct Table *next_registered; /* see registry.c */
 } Table;
 
-/* Fails, saying what is damaged and what may mend it. */
-static inline bool fail_damaged(Error *error, const char *what, int64_t number) {
-    return fail(error, ERROR_CORRUPT,
-                "the table is damaged: %s %lld; the 'rebuild' command restores all but the vectors",
-                what, (long long)number);
+/* Takes the arguments of xConnect, and declares the table to SQLite. NULL on failure. */
+Table *table_open(sqlite3 *db, Connection *connection, int count, const char *const *arguments,
+                  Error *error);
+void table_free(Table *table);
+
+/* The vectors of a column, for writing. */
+static inline StoredVectors *table_vectors(const Table *table, int number) {
+    return (StoredVectors *)table->indexes[number].vectors;
 }
+
+/* Reads the state, and from it the dimension of a float[] column. Whatever may be the first to
+ * touch the table in a statement must begin with this. */
+bool table_read_state(Table *table, State *state, Error *error);
+
+/* These see to all the shadow tables. */
+bool table_create(Table *table, Error *error);
+bool table_rename(Table *table, const char *name, Error *error);
+bool table_drop(Table *table, Error *error);
+
+/* Whether a shadow table's name can end in this, after its table's name and an underscore. */
+bool is_shadow_suffix(const char *suffix);

@@ -8,6 +8,3 @@
 
 /* Takes the arguments of xUpdate. */
 bool write_row(Table *table, int count, sqlite3_value **arguments, int64_t *rowid, Error *error);
-
-/* Readies the table for writes, which brings one of format 1 to the current format. */
-bool write_check_format(Table *table, Error *error);

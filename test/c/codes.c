@@ -3,9 +3,9 @@
  */
 #include "base/random.h"
 #include "check.h"
+#include "codes/centring.h"
+#include "codes/signs.h"
 #include "kernel/kernel.h"
-#include "search/centring.h"
-#include "search/signs.h"
 
 #include <math.h>
 
@@ -13,8 +13,8 @@ typedef enum { PLAIN, OFFSET, ONE_HUGE, ANY_NORM, NEAR_TIES, BINARY, LARGEST, TI
 
 enum { ROWS = 37, LARGEST_DIM = 4099 };
 
-static float rows[(ROWS + 1) * LARGEST_DIM], embedded[(ROWS + 1) * LARGEST_DIM],
-    centre[LARGEST_DIM];
+static float rows[(ROWS + 1) * LARGEST_DIM], in_code_space[(ROWS + 1) * LARGEST_DIM],
+    centroid[LARGEST_DIM];
 static const int64_t ROWIDS[ROWS];
 static Random generator = {1};
 static Error error;
@@ -37,17 +37,17 @@ static void draw_row(float *row, int dim, Shape shape) {
 
 /* The row after the last is the query. */
 static const float *embedded_query(int dim) {
-    return embedded + (size_t)ROWS * (size_t)dim;
+    return in_code_space + (size_t)ROWS * (size_t)dim;
 }
 
 static Chunk *draw_chunk(Metric metric, int dim, Shape shape) {
     for (size_t at = 0; at <= (size_t)(ROWS * dim); at += (size_t)dim) {
         draw_row(rows + at, dim, shape);
-        CHECK(space_embed(metric, embedded + at, rows + at, dim), "a row has no direction");
+        CHECK(to_code_space(metric, in_code_space + at, rows + at, dim), "a row has no direction");
     }
-    Matrix matrix = {embedded, ROWS, dim};
-    CHECK(centre_at_mean(matrix, centre, &error), "%s", error.message);
-    Chunk *chunk = chunk_encode(matrix, ROWIDS, centre, &error);
+    Matrix matrix = {in_code_space, ROWS, dim};
+    CHECK(centroid_at_mean(matrix, centroid, &error), "%s", error.message);
+    Chunk *chunk = chunk_encode(matrix, ROWIDS, centroid, &error);
     CHECK(chunk, "%s", error.message);
     return chunk;
 }
@@ -62,7 +62,7 @@ static bool holds(Bounds bounds, double distance) {
     return bounds.lower <= distance && distance <= bounds.upper;
 }
 
-/* Where `row` is among those that a sift kept, or -1. */
+/* Where `row` is among those that a prune kept, or -1. */
 static int place_of(int row, const uint8_t *kept, int count) {
     for (int at = 0; at < count; at++)
         if (kept[at] == row) return at;
@@ -71,21 +71,21 @@ static int place_of(int row, const uint8_t *kept, int count) {
 
 static void check_bounds(Metric metric, int dim, Shape shape) {
     Chunk *chunk = draw_chunk(metric, dim, shape);
-    Aim aim;
-    CHECK(aim_init(&aim, metric, dim, &error), "%s", error.message);
-    kernels.codes->aim(&aim, embedded_query(dim), centre);
+    QuantisedQuery quantised;
+    CHECK(quantised_query_init(&quantised, metric, dim, &error), "%s", error.message);
+    kernels.codes->quantise_query(&quantised, embedded_query(dim), centroid);
     for (int row = 0; row < ROWS; row++) {
         double distance = distance_to(metric, dim, row);
-        uint8_t kept[MAX_SIFT];
-        Bounds reach[MAX_SIFT];
-        int count = kernels.bounds->sift(&aim, chunk_run(chunk, 0, NULL),
-                                         space_reach(metric, distance), kept, reach);
+        uint8_t kept[MAX_RUN];
+        Bounds reach[MAX_RUN];
+        int count = kernels.bounds->prune(&quantised, chunk_run(chunk, 0, NULL),
+                                          to_code_distance(metric, distance), kept, reach);
         int at = place_of(row, kept, count);
         CHECK(at >= 0, "metric %d, dim %d, shape %d: row %d was ruled out", metric, dim, shape,
               row);
-        Bounds coarse = space_distance(metric, reach[at]);
-        Bounds fine =
-            space_distance(metric, kernels.bounds->refine(&aim, &chunk->codes, (size_t)row));
+        Bounds coarse = from_code_distance(metric, reach[at]);
+        Bounds fine = from_code_distance(
+            metric, kernels.bounds->refine(&quantised, &chunk->codes, (size_t)row));
         CHECK(holds(coarse, distance) && holds(fine, distance), "metric %d, dim %d, shape %d: %g",
               metric, dim, shape, distance);
         if (metric != METRIC_L2 || dim < 32 || (shape != PLAIN && shape != OFFSET)) continue;
@@ -93,13 +93,13 @@ static void check_bounds(Metric metric, int dim, Shape shape) {
                   fine.upper - fine.lower < 0.02 * distance,
               "dim %d, shape %d: the bounds are loose", dim, shape);
     }
-    aim_free(&aim);
+    quantised_query_free(&quantised);
     free(chunk);
 }
 
 static bool signs_pass(const Signs *signs, const SignQuery *query, double reach, int row) {
-    uint8_t kept[MAX_SIFT];
-    int count = signs_sift(signs, query, 0, reach, kept);
+    uint8_t kept[MAX_RUN];
+    int count = signs_prune(signs, query, 0, reach, kept);
     return place_of(row, kept, count) >= 0;
 }
 
@@ -113,7 +113,7 @@ static void check_signs(Metric metric, int dim, Shape shape) {
         CHECK(signs && sign_query_init(&query, metric, embedded_query(dim), dim, 3, &error), "%s",
               error.message);
         for (int row = 0; row < ROWS; row++) {
-            double reach = space_reach(metric, distance_to(metric, dim, row));
+            double reach = to_code_distance(metric, distance_to(metric, dim, row));
             missed += !signs_pass(signs, &query, reach, row);
             far_passed += signs_pass(signs, &query,
                                      metric == METRIC_DOT ? reach - dim / 6.0 : reach * 0.7, row);

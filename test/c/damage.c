@@ -5,7 +5,7 @@
  * which must succeed unless the user's own data is hit. Any table can be dropped. */
 #include "../faults/database.h"
 #include "base/checksum.h"
-#include "search/cache.h"
+#include "codes/cache.h"
 
 #include <math.h>
 #include <string.h>
@@ -184,7 +184,8 @@ static void damage_column(sqlite3 *db, Damage damage, const char *column, Random
         damage.forged = strstr(VALUES[i], "forge");
         int64_t row = any_row(db, shadow, random);
         TRY(damage,
-            "UPDATE %s SET %s = (SELECT %s FROM (SELECT %s x, rowid key FROM %s WHERE rowid = %lld), "
+            "UPDATE %s SET %s = (SELECT %s FROM (SELECT %s x, rowid key FROM %s WHERE rowid = "
+            "%lld), "
             "(SELECT %s neighbour FROM %s WHERE rowid = %lld)) WHERE rowid = %lld",
             shadow, column, VALUES[i], column, shadow, row, column, shadow,
             any_row(db, shadow, random), row);

@@ -1,9 +1,10 @@
-/* k-means and nearest centres against brute force, on seeded data of many shapes and magnitudes. */
-#include "search/kmeans.h"
+/* k-means and nearest centroids against brute force, on seeded data of many shapes and magnitudes.
+ */
+#include "cluster/kmeans.h"
 #include "base/random.h"
 #include "check.h"
+#include "cluster/centroids.h"
 #include "kernel/kernel.h"
-#include "search/centres.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +13,7 @@ typedef enum { PLAIN, OFFSET, HUGE_VALUES, TINY_VALUES, OUTLIER, DUPLICATES, EQU
 
 enum { MAX_ROWS = 3000, MAX_FLOATS = 1 << 18 };
 
-static float values[MAX_FLOATS], centres[2][MAX_FLOATS];
+static float values[MAX_FLOATS], centroids[2][MAX_FLOATS];
 static uint32_t labels[2][MAX_ROWS];
 static uint64_t trial;
 
@@ -64,11 +65,11 @@ static size_t check_means(Matrix rows, Matrix points, const uint32_t *found) {
 
 static void check_assignment(Matrix rows, Matrix points) {
     Error error = {0};
-    Centres prepared;
-    require(centres_prepare(&prepared, points, &error) &&
-                centres_assign(&prepared, rows, labels[1], 2, NULL, &error),
+    Centroids prepared;
+    require(centroids_prepare(&prepared, points, &error) &&
+                centroids_assign(&prepared, rows, labels[1], 2, NULL, &error),
             "assignment succeeds");
-    centres_free(&prepared);
+    centroids_free(&prepared);
     check_nearest(rows, points, labels[1]);
 }
 
@@ -76,12 +77,12 @@ static void run_trial(size_t count, int dim, size_t k, Random *random) {
     Shape shape = (Shape)(trial % SHAPES);
     for (size_t i = 0; i < count * (size_t)dim; i++)
         values[i] = draw_value(shape, i / (size_t)dim, random);
-    Matrix rows = {values, count, dim}, points = {centres[0], k, dim};
+    Matrix rows = {values, count, dim}, points = {centroids[0], k, dim};
     KMeans options = {.k = k, .iterations = 1000, .seed = trial, .threads = 1};
     options.seeding = trial % 2 ? SEEDING_RANDOM : SEEDING_GREEDY;
     Error error = {0};
     for (int run = 0; run < 2; run++, options.threads = 3)
-        require(kmeans(rows, options, centres[run], labels[run], &error), "k-means succeeds");
+        require(kmeans(rows, options, centroids[run], labels[run], &error), "k-means succeeds");
     require(!memcmp(labels[0], labels[1], count * sizeof **labels), "threads change nothing");
 
     check_nearest(rows, points, labels[0]);

@@ -1,7 +1,7 @@
 /* Readers and writers in the threads of two processes, one forked from the other with a warm cache.
  * Each reader must see its own snapshot, whatever the others put in the cache or take out. */
 #include "../faults/workload.h"
-#include "search/cache.h"
+#include "codes/cache.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

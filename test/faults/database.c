@@ -1,7 +1,7 @@
 #include "database.h"
 
 #include "base/checksum.h"
-#include "search/cache.h"
+#include "codes/cache.h"
 #include "vecsim.h"
 
 #include <pthread.h>

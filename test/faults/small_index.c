@@ -1,6 +1,6 @@
-/* Linked in with --wrap, so that a clustered index comes early, and is cheap to build often. */
-#include "table/calibrate.h"
-#include "table/lists.h"
+/* Linked in with --wrap, so that an IVF comes early, and is cheap to build often. */
+#include "table/index/calibrate.h"
+#include "table/index/lists.h"
 
 enum { FEWEST_ROWS = 128, MOST_SAMPLES = 4 };
 
@@ -12,6 +12,6 @@ bool __wrap_lists_are_worthwhile(int dim, size_t rows) {
     return rows >= FEWEST_ROWS;
 }
 
-bool __wrap_calibrate(Table *table, size_t samples, Progress *progress, Error *error) {
-    return __real_calibrate(table, MIN(samples, MOST_SAMPLES), progress, error);
+bool __wrap_calibrate(Index *index, size_t samples, Progress *progress, Error *error) {
+    return __real_calibrate(index, MIN(samples, MOST_SAMPLES), progress, error);
 }

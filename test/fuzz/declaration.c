@@ -1,7 +1,7 @@
 /* The input is the arguments of CREATE VIRTUAL TABLE, one on each line. Whatever the names and
  * types hold, SQLite must find in the schema made from them just the columns that were declared. */
 #define SQLITE_CORE /* to call the SQLite that is linked in */
-#include "table/declaration.h"
+#include "table/schema/declaration.h"
 
 #include "target.h"
 
@@ -47,8 +47,11 @@ static bool run(const char *bytes, size_t size) {
     error_clear(&error);
     Declaration declaration;
     if (declaration_parse(&declaration, count, (const char *const *)arguments, &error)) {
-        CHECK(declaration.dim >= 1 && declaration.dim <= MAX_DIM, "%d", declaration.dim);
-        CHECK(declaration.vector != declaration.key, "the vector is the key");
+        for (int i = 0; i < declaration.vector_count; i++) {
+            const VectorColumn *vector = &declaration.vectors[i];
+            CHECK(vector->dim >= 0 && vector->dim <= MAX_DIM, "%d", vector->dim);
+            CHECK(vector->column != declaration.key, "the vector is the key");
+        }
         check_schema(&declaration, &error);
     }
     declaration_free(&declaration);

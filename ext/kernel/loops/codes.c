@@ -1,4 +1,4 @@
-/* Turns rows into codes, and a query into an aim. */
+/* Quantises rows into codes, and queries for comparison with them. */
 #include "kernel/codes.h"
 #include "kernel/kernel.h"
 #include "kernel/loops/nibbles.h"
@@ -24,32 +24,32 @@ typedef struct {
     float least, greatest;
 } Range;
 
-/* Writes vector - centre, and widens `range` to hold it. */
-INLINE void subtract(float *out, const float *vector, const float *centre, int count,
+/* Writes vector - centroid, and widens `range` to hold it. */
+INLINE void subtract(float *out, const float *vector, const float *centroid, int count,
                      Range *range) {
     Floats below = splat(-range->least), above = splat(range->greatest);
     for (int i = 0; count >= FLOAT_LANES && i < count; i += FLOAT_LANES) {
         int at = MIN(i, count - FLOAT_LANES); /* the last lanes overlap the ones before */
         Floats lanes = load_floats(vector + at);
-        if (centre) lanes -= load_floats(centre + at);
+        if (centroid) lanes -= load_floats(centroid + at);
         store_floats(out + at, lanes);
         below = choose(-lanes > below, -lanes, below);
         above = choose(lanes > above, lanes, above);
     }
     *range = (Range){-greatest_lane(below), greatest_lane(above)};
     for (int i = 0; count < FLOAT_LANES && i < count; i++) {
-        out[i] = vector[i] - (centre ? centre[i] : 0);
+        out[i] = vector[i] - (centroid ? centroid[i] : 0);
         *range = (Range){MIN(range->least, out[i]), MAX(range->greatest, out[i])};
     }
 }
 
 /* Writes the residual as two halves, the way that codes pair the elements. */
-INLINE Range take_residual(float *halves, const float *vector, const float *centre, int dim) {
+INLINE Range take_residual(float *halves, const float *vector, const float *centroid, int dim) {
     int half = (int)code_bytes(dim);
     Range range = {INFINITY, -INFINITY};
-    subtract(halves, vector, centre, half, &range);
-    subtract(halves + code_span(dim) / 2, vector + half, centre ? centre + half : NULL, dim - half,
-             &range);
+    subtract(halves, vector, centroid, half, &range);
+    subtract(halves + code_span(dim) / 2, vector + half, centroid ? centroid + half : NULL,
+             dim - half, &range);
     return range;
 }
 
@@ -83,15 +83,15 @@ INLINE uint32_t error_fraction(Floats squares, float unit, int dim) {
     return (uint32_t)(sqrtf(sum_floats(squares) / (float)dim) / unit) + 1;
 }
 
-static void encode(const Codes *codes, size_t row, const float *vector, const float *centre,
+static void encode(const Codes *codes, size_t row, const float *vector, const float *centroid,
                    int dim, float *work) {
     int half = (int)code_bytes(dim);
     uint8_t *coarse = codes->coarse + row * (size_t)half, *fine = codes->fine + row * (size_t)half;
-    Range range = take_residual(work, vector, centre, dim);
+    Range range = take_residual(work, vector, centroid, dim);
     float step = (range.greatest - range.least) / 255;
-    bool flat = range.greatest == range.least;
+    bool constant = range.greatest == range.least;
     codes->offsets[row] = range.least;
-    codes->steps[row] = flat ? 0 : NAN;
+    codes->steps[row] = constant ? 0 : NAN;
     codes->norms[row] = fabsf(range.least) * sqrtf((float)dim);
     codes->errors[row] = 0;
     if (!isnormal(step)) {
@@ -113,36 +113,37 @@ static void encode(const Codes *codes, size_t row, const float *vector, const fl
                          error_fraction(encoder.fine_error, FINE_ERROR, dim) << 16;
 }
 
-/* Aiming */
+/* Quantising a query */
 
-static void aim_at(Aim *aim, const float *query, const float *centre) {
-    int dim = aim->dim;
-    Range range = aim->dot ? take_residual(aim->scaled, query, NULL, dim)
-                           : take_residual(aim->scaled, query, centre, dim);
-    float greatest = MAX(MAX(range.greatest, -range.least), 127 * aim->least_unit + 1e-30F);
+static void quantise_query(QuantisedQuery *quantised, const float *query, const float *centroid) {
+    int dim = quantised->dim;
+    Range range = quantised->dot ? take_residual(quantised->scaled, query, NULL, dim)
+                                 : take_residual(quantised->scaled, query, centroid, dim);
+    float greatest = MAX(MAX(range.greatest, -range.least), 127 * quantised->least_unit + 1e-30F);
     float per_unit = 127 / greatest;
     if (isinf(greatest)) { /* the subtraction overflowed, so nothing can be bounded */
-        aim->unit = aim->per_unit = NAN;
+        quantised->unit = quantised->per_unit = NAN;
         return;
     }
     Floats squares = {0}, misses = {0}, sum = {0};
     for (size_t i = 0; i < code_span(dim); i += FLOAT_LANES) {
-        Floats exact = load_floats(aim->scaled + i) * per_unit, level = nearest_integers(exact);
-        store_floats(aim->scaled + i, exact);
-        store_octets((uint8_t *)aim->levels + i, to_ints(level));
+        Floats exact = load_floats(quantised->scaled + i) * per_unit,
+               level = nearest_integers(exact);
+        store_floats(quantised->scaled + i, exact);
+        store_octets((uint8_t *)quantised->levels + i, to_ints(level));
         sum += level;
         squares += level * level;
         misses += (exact - level) * (exact - level);
     }
-    aim->per_unit = per_unit;
-    aim->unit = 1 / (double)per_unit;
-    aim->sum = sum_floats(sum);
-    aim->norm = sqrtf(sum_floats(squares));
-    aim->error = sqrtf(sum_floats(misses));
-    if (!aim->dot) return;
-    Products products = kernels.measure->products(query, centre, dim);
-    aim->base = -products.ab;
-    aim->base_slack = (dim + 8) * 0x1p-51 * sqrt(products.aa * products.bb);
+    quantised->per_unit = per_unit;
+    quantised->unit = 1 / (double)per_unit;
+    quantised->sum = sum_floats(sum);
+    quantised->norm = sqrtf(sum_floats(squares));
+    quantised->error = sqrtf(sum_floats(misses));
+    if (!quantised->dot) return;
+    Products products = kernels.measure->products(query, centroid, dim);
+    quantised->base = -products.ab;
+    quantised->base_slack = (dim + 8) * 0x1p-51 * sqrt(products.aa * products.bb);
 }
 
-const CodeKernels KERNEL_NAME(codes) = {encode, aim_at};
+const CodeKernels KERNEL_NAME(codes) = {encode, quantise_query};

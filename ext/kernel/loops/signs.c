@@ -71,9 +71,9 @@ static void decode_rows(Floats *elements, const Codes *codes, size_t first, size
     }
 }
 
-static void encode_lanes(SignBlock *block, size_t lane, const Floats *elements, const float *centre,
-                         int dim, bool with_bias) {
-    Floats squares = {0}, magnitudes = {0}, along_centre = {0};
+static void encode_lanes(SignBlock *block, size_t lane, const Floats *elements,
+                         const float *centroid, int dim, bool with_bias) {
+    Floats squares = {0}, magnitudes = {0}, along_centroid = {0};
     for (size_t i = 0; i < sign_count(dim); i += 8) {
         Ints bits = {0};
         UNROLL for (size_t j = 0; j < 8; j++) {
@@ -83,25 +83,25 @@ static void encode_lanes(SignBlock *block, size_t lane, const Floats *elements, 
             bits |= positive & bit;
             squares += elements[i + j] * elements[i + j];
             magnitudes += sign * elements[i + j];
-            along_centre += sign * centre[i + j];
+            along_centroid += sign * centroid[i + j];
         }
         store_octets((uint8_t *)(block + 1) + i / 8 * SIGN_BLOCK + lane, bits);
     }
     /* Where float32 was not enough, NaN lets the row pass every test. */
     Floats scales = choose(squares > 1e-30F, squares / magnitudes, splat(NAN));
-    Floats biases = squares + 2 * scales * along_centre;
+    Floats biases = squares + 2 * scales * along_centroid;
     store_floats(block->scales + lane, scales + 0 * biases);
     store_floats(block->biases + lane, with_bias ? biases : (Floats){0});
 }
 
-static void encode(void *blocks, const Codes *codes, size_t rows, const float *centre, int dim,
+static void encode(void *blocks, const Codes *codes, size_t rows, const float *centroid, int dim,
                    void *work) {
-    const float *rotated_centre = rotate_one(centre, dim, work);
+    const float *rotated_centroid = rotate_one(centroid, dim, work);
     for (size_t row = 0; row < round_up(rows, SIGN_BLOCK); row += FLOAT_LANES) {
         SignBlock *block = (SignBlock *)((char *)blocks + row / SIGN_BLOCK * sign_block_size(dim));
         decode_rows(work, codes, row, rows, dim);
         rotate(work, dim);
-        encode_lanes(block, row % SIGN_BLOCK, work, rotated_centre, dim, centre != NULL);
+        encode_lanes(block, row % SIGN_BLOCK, work, rotated_centroid, dim, centroid != NULL);
     }
 }
 
@@ -168,9 +168,9 @@ INLINE void sum_entries(const SignTable *table, const SignBlock *block, uint16_t
     }
 }
 
-static int sift(const SignTable *table, const void *blocks, int rows, SignTest test,
-                uint8_t *kept) {
-    uint16_t sums[MAX_SIFT];
+static int prune(const SignTable *table, const void *blocks, int rows, SignTest test,
+                 uint8_t *kept) {
+    uint16_t sums[MAX_RUN];
     size_t block_size = sign_block_size(table->dim);
     for (int row = 0; row < rows; row += SIGN_BLOCK)
         sum_entries(table,
@@ -195,4 +195,4 @@ static int sift(const SignTable *table, const void *blocks, int rows, SignTest t
     return found;
 }
 
-const SignKernels KERNEL_NAME(signs) = {HAS_BYTE_SHUFFLE, encode, tabulate, sift};
+const SignKernels KERNEL_NAME(signs) = {HAS_BYTE_SHUFFLE, encode, tabulate, prune};

@@ -1,0 +1,68 @@
+/* The codes that this process keeps in memory, shared by all its connections and threads.
+ *
+ * A snapshot is the directory of one index's chunks, as of one stamp. The directory never changes,
+ * and the objects that hang from it are loaded as searches need them. The cache holds the latest
+ * snapshot that was seen of each index. */
+#pragma once
+
+#include "codes/chunk.h"
+#include "kernel/metric.h"
+
+/* Holds a Shared object, once one is put there. */
+typedef Shared *_Atomic Cached;
+
+typedef struct {
+    ChunkEntry entry;
+    Cached chunk, signs;
+} Slot;
+
+enum { MOST_SKETCHES = 16 };
+
+typedef struct {
+    atomic_int references;
+    atomic_bool searched; /* whether this or an earlier snapshot of the index was searched */
+    int64_t stamp, layout;
+    size_t rows, lists; /* the lists are the first slots */
+    Cached router, calibration;
+    Cached sketches[MOST_SKETCHES]; /* by column */
+    atomic_int column_scans;        /* how often a filter has scanned a column that had no sketch */
+    size_t count;
+    Slot slots[];
+} Snapshot;
+
+/* A copy of a file has the same stamps, so the file is part of the key. A database that has no file
+ * is told apart by an `owner`, who must forget it. */
+typedef struct {
+    const char *file;
+    const void *owner;
+    int64_t identity;
+    int index; /* which of the table's */
+    int dim;
+    Metric metric;
+} CacheKey;
+
+/* These two return a reference, to be released. */
+Snapshot *cache_new_snapshot(size_t count, Error *error);
+Snapshot *cache_find(const CacheKey *key);
+void cache_release(Snapshot *snapshot);
+
+/* Shares with a new snapshot whatever an older one has that is still valid. */
+void cache_inherit(Snapshot *snapshot, const Snapshot *older);
+
+bool cache_publish(const CacheKey *key, Snapshot *snapshot, Error *error);
+void cache_forget(const CacheKey *key);
+void cache_forget_owner(const void *owner);
+
+/* Whether so many more bytes fit, after dropping snapshots that no search is using. */
+bool cache_make_room(size_t bytes);
+
+static inline const void *cache_get(const Cached *place) {
+    return atomic_load(place);
+}
+
+/* Takes over the object, and returns it or the equal one that another thread got in first. */
+const void *cache_keep(Cached *place, Shared *object);
+
+size_t cache_bytes(void);
+int cache_limit_mb(void);
+void cache_set_limit_mb(int megabytes);

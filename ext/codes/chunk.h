@@ -1,0 +1,86 @@
+/* The codes of some rows around one centroid: the unit in which codes are stored, cached and
+ * scanned.
+ *
+ * A chunk's arrays lie end to end: rowids, offsets, steps, norms, errors, the coarse plane, the
+ * fine plane. All but the last make its first part, which is all that a scan must have. */
+#pragma once
+
+#include "base/array.h"
+#include "base/shared.h"
+#include "kernel/codes.h"
+#include "kernel/dense.h"
+
+/* Rows that all hold the same stored vector. They share one code, which follows the chunk's last.
+ */
+typedef struct {
+    size_t count;
+    uint64_t fingerprint; /* of that vector */
+    int64_t *rowids;      /* in order */
+} Copies;
+
+typedef struct {
+    Shared shared;
+    Copies copies; /* only in the cache, where copies.h has taken them out of the `rows` */
+    int dim;
+    size_t rows;
+
+    /* Set by chunk_prepare. */
+    uint64_t centroid_hash; /* never 0 */
+    bool consecutive;       /* its rowids count up from first_rowid */
+    int64_t first_rowid;
+
+    float *centroid; /* and after it the spread: the rows' root mean square distance from it */
+    int64_t *rowids;
+    Codes codes;
+} Chunk;
+
+/* What a table's directory says of a chunk. It was sealed, which is to say stored whole, with some
+ * rows; it has `rows` after the changes that were logged since. Each change renews the stamp. */
+typedef struct {
+    int64_t id, stamp;
+    size_t sealed, rows, changes;
+} ChunkEntry;
+
+typedef ARRAY(ChunkEntry) ChunkEntries;
+
+/* Whether it is a list of the IVF. Any other chunk is flat: every search scans it. */
+static inline bool is_list(const ChunkEntry *entry) {
+    return entry->id < 0;
+}
+
+static inline size_t chunk_first_part_size(int dim, size_t rows) {
+    return rows * (sizeof(int64_t) + 4 * sizeof(float) + code_bytes(dim));
+}
+
+static inline size_t chunk_fine_part_size(int dim, size_t rows) {
+    return rows * code_bytes(dim);
+}
+
+size_t chunk_memory(int dim, size_t rows, bool with_fine);
+
+/* Lays a chunk out in chunk_memory() bytes of zeroed memory. */
+Chunk *chunk_place(void *memory, int dim, size_t rows, bool with_fine);
+
+/* A zeroed chunk in one block, to be released with free(). */
+Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error);
+
+/* The vectors are in code space. `rowids` may be NULL. */
+Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centroid, Error *error);
+
+/* Readies a chunk for scans, noting what can spare them from reading its centroid and its rowids.
+ */
+void chunk_prepare(Chunk *chunk);
+
+static inline int64_t chunk_rowid(const Chunk *chunk, size_t row) {
+    return chunk->consecutive ? chunk->first_rowid + (int64_t)row : chunk->rowids[row];
+}
+
+/* As many rows as a kernel takes at once. `next` is the chunk to be scanned after, or NULL. */
+Run chunk_run(const Chunk *chunk, size_t first, const Chunk *next);
+
+/* Start to fetch what quantising a query for the chunk, or refining a row, will read. */
+void chunk_prefetch_centroid(const Chunk *chunk);
+void chunk_prefetch_factors(const Chunk *chunk, size_t row);
+void chunk_prefetch_row(const Chunk *chunk, size_t row);
+
+void chunk_copy_rows(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count);

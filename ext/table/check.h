@@ -1,6 +1,0 @@
-/* Verifies the shadow tables against each other, from the file and never from the cache. */
-#pragma once
-
-#include "table/table.h"
-
-bool check_integrity(Table *table, Error *error);

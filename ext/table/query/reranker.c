@@ -1,0 +1,157 @@
+#include "table/query/reranker.h"
+
+#include <math.h>
+
+void reranker_reset(Reranker *reranker, double threshold) {
+    heap_clear(&reranker->pending);
+    heap_clear(&reranker->ready);
+    reranker->ready.by_measure = reranker->query->by_similarity;
+    reranker->until = end_of_distance(threshold);
+    reranker->stamp = 0;
+}
+
+static bool within(Bounds bounds, double value) {
+    return value >= bounds.lower && value <= bounds.upper;
+}
+
+/* False if the vector has no distance: it is all zeros under cosine, unless it is damaged. */
+static bool measure_row(const Reranker *reranker, int64_t rowid, const float *vector, Hit *hit,
+                        Error *error) {
+    Metric metric = reranker->index->metric;
+    double measure =
+        metric_measure(metric, vector, reranker->query->vector.items, index_dim(reranker->index));
+    *hit = (Hit){metric_distance(metric, measure), measure, rowid};
+    if (!isfinite(measure)) source_check(reranker->index->vectors, rowid, vector, error);
+    return isfinite(measure);
+}
+
+static bool is_due(const Reranker *reranker, const Hit *hit) {
+    const Query *query = reranker->query;
+    return heap_precedes(&reranker->ready, &reranker->after, hit) &&
+           !heap_precedes(&reranker->ready, &reranker->until, hit) &&
+           within(query->distance, hit->distance) &&
+           within(query->similarity, metric_similarity(reranker->index->metric, hit->measure));
+}
+
+/* Whether the row belongs in the results. */
+static bool score(const Reranker *reranker, int64_t rowid, const float *vector, Hit *hit,
+                  Error *error) {
+    return measure_row(reranker, rowid, vector, hit, error) && is_due(reranker, hit) &&
+           !rowids_have(&reranker->query->excluded, rowid);
+}
+
+/* Keeps the `want` least rowids that are due in a heap, complemented so that the greatest is on
+ * top. True if it may have left any out. */
+static bool keep_first_copies(const Reranker *reranker, const ScanRequest *request,
+                              const Copies *copies, Hit hit, Heap *kept, Error *error) {
+    for (size_t i = 0; i < copies->count; i++) {
+        hit.rowid = copies->rowids[i];
+        bool full = heap_count(kept) == request->want;
+        if (full && hit.rowid > ~heap_hits(kept)->rowid) return true;
+        if (!is_due(reranker, &hit) || (request->only && !rowset_has(request->only, hit.rowid)))
+            continue;
+        if (full)
+            heap_replace_top(kept, (Hit){.rowid = ~hit.rowid});
+        else
+            heap_push(kept, (Hit){.rowid = ~hit.rowid}, error);
+    }
+    return heap_count(kept) == request->want;
+}
+
+static void add_copies_of_one(Reranker *reranker, const ScanRequest *request,
+                              const FoundCopies *found, size_t count, Error *error) {
+    Hit hit;
+    const float *vector = source_read(reranker->index->vectors, found->copies->rowids[0], error);
+    if (!vector) fail_damaged(error, "a code but no vector for rowid", found->copies->rowids[0]);
+    if (!vector || !measure_row(reranker, found->copies->rowids[0], vector, &hit, error)) return;
+    Hit last = {hit.distance, hit.measure, INT64_MAX};
+    if (!heap_precedes(&reranker->ready, &reranker->after, &last)) return;
+
+    Heap kept = {0};
+    bool cut = false;
+    for (size_t i = 0; i < count; i++)
+        cut |= keep_first_copies(reranker, request, found[i].copies, hit, &kept, error);
+    for (size_t i = 0; i < heap_count(&kept); i++) {
+        hit.rowid = ~heap_hits(&kept)[i].rowid;
+        array_push(&reranker->pending.hits, hit, error);
+        if (cut && i == 0) reranker->until = hit;
+    }
+    array_free(&kept.hits);
+}
+
+bool reranker_add_copies(Reranker *reranker, const Scan *scan, Error *error) {
+    const FoundCopies *found = scan->copies.items;
+    size_t count = scan->copies.count;
+    for (size_t first = 0, end = 0; first < count && !failed(error); first = end) {
+        while (end < count && found[end].fingerprint == found[first].fingerprint) end++;
+        add_copies_of_one(reranker, &scan->request, found + first, end - first, error);
+    }
+    return !failed(error);
+}
+
+/* This connection may have deleted the row since the scan. */
+static bool excuse_missing(const Reranker *reranker, int64_t rowid, Error *error) {
+    State state;
+    if (!reranker->stamp || !state_read(reranker->index->state, &state, error))
+        return !failed(error);
+    return state.stamp != reranker->stamp ||
+           fail_damaged(error, "a code but no vector for rowid", rowid);
+}
+
+static bool score_best_candidate(Reranker *reranker, Error *error) {
+    int64_t rowid = heap_pop(&reranker->pending).rowid;
+    const float *vector = source_read(reranker->index->vectors, rowid, error);
+    Hit hit;
+    if (!vector) return excuse_missing(reranker, rowid, error);
+    if (score(reranker, rowid, vector, &hit, error)) heap_push(&reranker->ready, hit, error);
+    return !failed(error);
+}
+
+static double best_distance(const Heap *heap) {
+    return heap_count(heap) ? heap_hits(heap)->distance : INFINITY;
+}
+
+bool reranker_next(Reranker *reranker, size_t patience, Hit *hit, Error *error) {
+    /* A candidate that could tie is scored too, as the rowid decides between equals. */
+    while (heap_count(&reranker->pending) &&
+           !(best_distance(&reranker->ready) < best_distance(&reranker->pending)))
+        if (patience-- == 0 || !score_best_candidate(reranker, error)) return false;
+    if (!heap_count(&reranker->ready)) return false;
+    *hit = reranker->after = heap_pop(&reranker->ready);
+    return true;
+}
+
+size_t reranker_backlog(const Reranker *reranker) {
+    double best = best_distance(&reranker->ready);
+    size_t count = 0;
+    for (size_t i = 0; i < heap_count(&reranker->pending); i++)
+        count += heap_hits(&reranker->pending)[i].distance <= best;
+    return count;
+}
+
+typedef struct {
+    Reranker *reranker;
+    const RowSet *only;
+} Pass;
+
+static bool score_row(void *context, int64_t rowid, const float *vector, Error *error) {
+    const Pass *pass = context;
+    Hit hit;
+    if ((!pass->only || rowset_has(pass->only, rowid)) &&
+        score(pass->reranker, rowid, vector, &hit, error))
+        array_push(&pass->reranker->ready.hits, hit, error);
+    return !failed(error);
+}
+
+bool reranker_score_all(Reranker *reranker, const RowSet *only, bool many_wanted, Error *error) {
+    if (!source_each(reranker->index->vectors, score_row, &(Pass){reranker, only}, error))
+        return false;
+    if (many_wanted) return heap_sort(&reranker->ready, error);
+    heap_restore(&reranker->ready);
+    return true;
+}
+
+void reranker_free(Reranker *reranker) {
+    array_free(&reranker->pending.hits);
+    array_free(&reranker->ready.hits);
+}

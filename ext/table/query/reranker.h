@@ -1,0 +1,38 @@
+/* Reranking: turns candidates with lower bounds into rows in exact order. It reads their vectors in
+ * order of bound, and gives a row out as soon as no remaining bound could beat it. */
+#pragma once
+
+#include "codes/scan.h"
+#include "table/query/query.h"
+
+typedef struct {
+    Index *index;
+    const Query *query;
+    Heap pending;     /* candidates, by lower bound */
+    Heap ready;       /* scored rows, by distance */
+    Hit after, until; /* only rows after the first, and up to the second, are kept */
+    int64_t stamp;    /* of the snapshot that the candidates came from, or 0 */
+} Reranker;
+
+/* The place in the order of results that follows every row at this distance. */
+static inline Hit end_of_distance(double distance) {
+    return (Hit){distance, -__builtin_inf(), INT64_MAX};
+}
+
+/* Empties it for the rows from `after`, which follows each row given out, up to a distance. */
+void reranker_reset(Reranker *reranker, double threshold);
+
+/* Takes a scan's FoundCopies, and makes candidates of the first `want` copies of each vector. If
+ * that leaves any out, `until` is brought forward to stop before them. */
+bool reranker_add_copies(Reranker *reranker, const Scan *scan, Error *error);
+
+/* False at the end, on failure, or after `patience` vectors were read without a result. */
+bool reranker_next(Reranker *reranker, size_t patience, Hit *hit, Error *error);
+
+/* How many candidates must still be read before the next result. */
+size_t reranker_backlog(const Reranker *reranker);
+
+/* Scores every row of the table, or of `only`, in one pass over the file. */
+bool reranker_score_all(Reranker *reranker, const RowSet *only, bool many_wanted, Error *error);
+
+void reranker_free(Reranker *reranker);

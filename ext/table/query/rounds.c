@@ -1,0 +1,222 @@
+#include "table/query/rounds.h"
+
+#include "table/query/snapshot.h"
+
+#include <math.h>
+
+enum {
+    FIRST_WANT = 12, /* rows that a first exact round finds, unless more are sure to be read */
+    GROWTH = 8,      /* each exact round makes the rows found so many times as many */
+    FEW_ROWS = 32,   /* so many listed rows are reranked without a scan of the codes */
+    READS_PER_SCAN = 2048, /* scanning so many codes costs about as much as reading one vector */
+    RANDOM_READ_COST =
+        4,           /* reading one vector by rowid costs as much as reading so many in order */
+    CHECK_COST = 80, /* checking a filter on one candidate costs as much as listing so many */
+    ROWS_PER_DEPTH =
+        64, /* a deep approximate round gains only if the table is so many times larger */
+};
+
+/* A filtered round looks this much further than the pass rate suggests, to spare a second one. */
+static const double FILTER_MARGIN = 1.6;
+
+/* The distances that the query's bounds leave, or a little more. */
+static Bounds sought_distances(const Search *search) {
+    const Query *query = &search->query;
+    double total = metric_total(search->index->metric);
+    return (Bounds){
+        nextafter(MAX(query->distance.lower, total - query->similarity.upper), -INFINITY),
+        MIN(query->distance.upper, total - query->similarity.lower)};
+}
+
+static const RowSet *listed_rows(const Search *search) {
+    return search->filter.listed ? &search->filter.listing : NULL;
+}
+
+static void begin_last_round(Search *search) {
+    search->last_round = true;
+    search->depth = 0;
+    reranker_reset(&search->reranker, INFINITY);
+}
+
+static bool score_listed_rows(Search *search, Error *error) {
+    begin_last_round(search);
+    const RowSet *rows = listed_rows(search);
+    for (size_t i = 0; i < rows->rowids.count; i++)
+        heap_push(&search->reranker.pending, (Hit){-INFINITY, 0, rows->rowids.items[i]}, error);
+    return !failed(error);
+}
+
+static bool score_all_rows(Search *search, Error *error) {
+    begin_last_round(search);
+    return filter_list(search->rows, &search->filter, error) &&
+           reranker_score_all(&search->reranker, listed_rows(search), search->want > PATIENCE,
+                              error);
+}
+
+static ScanRequest scan_request(const Search *search, double floor, double ceiling, size_t want) {
+    return (ScanRequest){
+        .metric = search->index->metric,
+        .dim = index_dim(search->index),
+        .query = search->in_code_space.items,
+        .floor = floor,
+        .ceiling = ceiling,
+        .want = want + search->query.excluded.count,
+    };
+}
+
+/* Scans the codes, and gives the reranker what they leave. Without `settings` the scan is exact. */
+static bool gather(Search *search, Snapshot *snapshot, ScanRequest request,
+                   const ProbeSettings *settings, Error *error) {
+    Index *index = search->index;
+    Reranker *reranker = &search->reranker;
+    Scan scan;
+    reranker_reset(reranker, INFINITY);
+    reranker->stamp = snapshot->stamp;
+    if (scan_init(&scan, request, error) &&
+        (settings ? snapshot_scan_near(index, snapshot, &scan, *settings, search->trace, error)
+                  : snapshot_scan_all(index, snapshot, &scan, error)) &&
+        scan_finish(&scan, &reranker->pending.hits, error)) {
+        if (!settings) reranker->until = end_of_distance(scan.threshold);
+        reranker_add_copies(reranker, &scan, error);
+    }
+    bool cut_among_copies = reranker->until.rowid < INT64_MAX;
+    search->last_round = scan.threshold >= sought_distances(search).upper && !cut_among_copies;
+    scan_free(&scan);
+    if (!failed(error) && search->filter.condition.sql && !request.only)
+        filter_check(search->rows, &search->filter, &reranker->pending.hits, error);
+    heap_restore(&reranker->pending);
+    return !failed(error);
+}
+
+/* How many rows to find, before the filter, so that `want` of them pass. */
+static size_t before_filter(const Search *search, size_t want, double pass_rate) {
+    if (!search->filter.condition.sql) return want;
+    return (size_t)MIN((double)want * FILTER_MARGIN / pass_rate, (double)search->table_rows);
+}
+
+static bool exact_round(Search *search, Snapshot *snapshot, Error *error) {
+    Filter *filter = &search->filter;
+    size_t rows = search->table_rows, want = MIN(search->want, rows + 1);
+    size_t unfiltered = before_filter(search, want, filter_pass_rate(filter));
+    if (unfiltered * CHECK_COST > rows && !filter_list(search->rows, filter, error)) return false;
+    if (!filter->listed) want = MAX(unfiltered, 1);
+
+    search->depth = 0;
+    size_t passing = filter->listed ? filter->listing.rowids.count : rows;
+    if (filter->listed && passing <= FEW_ROWS + rows / READS_PER_SCAN)
+        return score_listed_rows(search, error);
+    if (MIN(want, passing) > PATIENCE && MIN(want, passing) * RANDOM_READ_COST > rows)
+        return score_all_rows(search, error);
+    ScanRequest request =
+        scan_request(search, search->reranker.after.distance, sought_distances(search).upper, want);
+    request.only = listed_rows(search);
+    return gather(search, snapshot, request, NULL, error);
+}
+
+/* Approximate rounds. Each searches afresh for the nearest `depth` rows, just as calibration did,
+ * and gives out those that follow the last one given. A row that one round missed stays missed. */
+
+/* Rows that were missed will turn up now, too late, so it makes room for as many as were given. */
+static bool probe_round(Search *search, Snapshot *snapshot, size_t want, ProbeSettings settings,
+                        Error *error) {
+    want += search->hits.count;
+    ScanRequest request = scan_request(search, sought_distances(search).lower, INFINITY, want);
+    request.approximate = pruning_takes_risks(settings.pruning);
+    return gather(search, snapshot, request, &settings, error);
+}
+
+/* The depths of a stream do not depend on its LIMIT, so pages of it fit together. */
+static size_t next_depth(const Search *search) {
+    if (search->query.k < SIZE_MAX) return MAX(search->query.k, SHALLOW_DEPTH);
+    return search->depth ? search->depth * (MIDDLE_DEPTH / SHALLOW_DEPTH) : SHALLOW_DEPTH;
+}
+
+/* False if the round should be exact after all, or on failure. */
+static bool approximate_round(Search *search, Snapshot *snapshot, double recall, Error *error) {
+    Filter *filter = &search->filter;
+    size_t depth = search->depth = next_depth(search), rows = search->table_rows;
+    /* The rows that pass a filter may be the farthest of those found, which are missed the most. */
+    if (filter->condition.sql) recall = 1 - (1 - recall) / 3;
+    double rate = filter->listed ? (double)filter->listing.rowids.count / (double)rows
+                                 : filter_pass_rate(filter);
+    size_t most = MAX(rows / ROWS_PER_DEPTH, MIDDLE_DEPTH);
+    size_t needed = depth + search->query.excluded.count;
+    const Calibration *calibration = snapshot_calibration(search->index, snapshot, error);
+    if (!calibration) return false;
+    ProbeSettings settings;
+    for (size_t want = before_filter(search, depth, rate);
+         want <= most && calibration_choose(calibration, want, recall, &settings) &&
+         probe_round(search, snapshot, want, settings, error);
+         want = MAX(2 * want, before_filter(search, depth, filter_pass_rate(filter))))
+        if (search->last_round || heap_count(&search->reranker.pending) >= needed) return true;
+    return false;
+}
+
+static bool traced_round(Search *search, Snapshot *snapshot, Error *error) {
+    search->depth = search->query.k;
+    ProbeSettings settings = {INFINITY, search->traced_pruning};
+    return search->last_round = probe_round(search, snapshot, search->depth, settings, error);
+}
+
+/* The table's own recall is for searches with `k`. A lower bound on the distance asks for rows that
+ * the nearest lists do not hold. */
+static double recall_asked(const Search *search, const State *state) {
+    const Query *query = &search->query;
+    if (sought_distances(search).lower > -INFINITY) return 1;
+    if (query->recall > 0) return query->recall;
+    return query->k < SIZE_MAX ? state->recall : 1;
+}
+
+static bool scan_round(Search *search, const State *state, double recall, Error *error) {
+    Snapshot *snapshot = snapshot_acquire(search->index, state, error);
+    if (!snapshot) return false;
+    search->table_rows = snapshot->rows;
+    bool approximate = snapshot->lists && recall < 1;
+    if (search->trace)
+        traced_round(search, snapshot, error);
+    else if (filter_try_listing(search->rows, &search->filter, snapshot, error) &&
+             !(approximate && approximate_round(search, snapshot, recall, error)) && !failed(error))
+        exact_round(search, snapshot, error);
+    cache_release(snapshot);
+    return !failed(error);
+}
+
+static size_t first_want(const Search *search) {
+    const Query *query = &search->query;
+    if (query->k < SIZE_MAX) return query->k;
+    return MAX(query->limit_hint, FIRST_WANT);
+}
+
+bool round_first(Search *search, Error *error) {
+    const Query *query = &search->query;
+    search->started = true;
+    search->want = first_want(search);
+    search->reranker.after = end_of_distance(sought_distances(search).lower);
+    begin_last_round(search);
+    if (search->filter.condition.rowids_only) {
+        if (!filter_list(search->rows, &search->filter, error)) return false;
+        if (listed_rows(search)->rowids.count <= FEW_ROWS) return score_listed_rows(search, error);
+    }
+    if (!array_reserve(&search->in_code_space, query->vector.count, error)) return false;
+    to_code_space(search->index->metric, search->in_code_space.items, query->vector.items,
+                  index_dim(search->index));
+    return scan_round(search, &search->state, recall_asked(search, &search->state), error);
+}
+
+/* The table may have been written since the last round. Once a round is exact, all are. */
+bool round_next(Search *search, Error *error) {
+    State state;
+    size_t k = search->query.k, given = search->hits.count;
+    size_t grown = MAX(2 * MIN(search->want, SIZE_MAX / 2), (GROWTH - 1) * given);
+    search->want = k < SIZE_MAX ? MAX(k - given, FIRST_WANT) : grown;
+    if (!search->depth) search->reranker.after = search->reranker.until;
+    bool approximate = search->depth && k == SIZE_MAX;
+    return state_read(search->index->state, &state, error) &&
+           scan_round(search, &state, approximate ? recall_asked(search, &state) : 1, error);
+}
+
+bool round_reconsider(Search *search, Error *error) {
+    return search->trace ||
+           reranker_backlog(&search->reranker) * RANDOM_READ_COST <= search->table_rows ||
+           score_all_rows(search, error);
+}

@@ -1,0 +1,177 @@
+#include "table/query/snapshot.h"
+
+#include "cluster/distinct.h"
+#include "codes/copies.h"
+
+enum { SMALL_TABLE_BYTES = 1 << 20 };
+
+static CacheKey key_of(const Index *index, const State *state) {
+    const Owner *owner = index->shadows.owner;
+    const char *file = sqlite3_db_filename(owner->db, owner->schema);
+    bool has_file = file && *file;
+    return (CacheKey){has_file ? file : "", has_file ? NULL : owner, state->identity,
+                      index->number,        index_dim(index),        index->metric};
+}
+
+static Snapshot *read_snapshot(Index *index, const State *state, Error *error) {
+    ChunkEntries entries = {0};
+    Snapshot *snapshot = chunks_read(&index->shadows, &entries, error)
+                             ? cache_new_snapshot(entries.count, error)
+                             : NULL;
+    for (size_t i = 0; snapshot && i < snapshot->count; i++) {
+        ChunkEntry *entry = &snapshot->slots[i].entry;
+        *entry = entries.items[i];
+        snapshot->rows += entry->rows;
+        snapshot->lists += is_list(entry);
+    }
+    array_free(&entries);
+    if (!snapshot) return NULL;
+    snapshot->stamp = state->stamp;
+    snapshot->layout = state->layout;
+    return snapshot;
+}
+
+Snapshot *snapshot_acquire(Index *index, const State *state, Error *error) {
+    CacheKey key = key_of(index, state);
+    Snapshot *latest = cache_find(&key);
+    if (latest && latest->stamp == state->stamp) return latest;
+    Snapshot *snapshot = read_snapshot(index, state, error);
+    if (snapshot && latest) cache_inherit(snapshot, latest);
+    cache_release(latest);
+    if (snapshot && !failed(error) && cache_publish(&key, snapshot, error)) return snapshot;
+    cache_release(snapshot);
+    return NULL;
+}
+
+void snapshot_forget(Index *index, const State *state) {
+    CacheKey key = key_of(index, state);
+    cache_forget(&key);
+}
+
+size_t snapshot_find(const Snapshot *snapshot, int64_t id) {
+    size_t at = count_below(snapshot->slots, snapshot->count, sizeof(Slot), id);
+    return at < snapshot->count && snapshot->slots[at].entry.id == id ? at : snapshot->count;
+}
+
+typedef struct {
+    Shared shared;
+    Calibration calibration;
+} CachedCalibration;
+
+const Calibration *snapshot_calibration(Index *index, Snapshot *snapshot, Error *error) {
+    const CachedCalibration *cached = cache_get(&snapshot->calibration);
+    if (cached) return &cached->calibration;
+    CachedCalibration *loaded = allocate(1, sizeof *loaded, error);
+    if (!loaded ||
+        !state_read_calibration(index->state, index->number, &loaded->calibration, error)) {
+        deallocate(loaded);
+        return NULL;
+    }
+    loaded->shared.memory = sizeof *loaded;
+    cached = cache_keep(&snapshot->calibration, &loaded->shared);
+    return &cached->calibration;
+}
+
+static bool route_query(Index *index, Snapshot *snapshot, Scan *scan, Route *route, Error *error) {
+    const Router *router = cache_get(&snapshot->router);
+    Router *loaded = router ? NULL : index_load_router(index, snapshot->lists, error);
+    if (loaded) router = cache_keep(&snapshot->router, &loaded->shared);
+    scan->quantised_for = 0;
+    return router && router_route(router, &scan->quantised, scan->request.query, route, error);
+}
+
+/* Equal codes need not mean equal vectors, so these are read. Unmarks the rows that differ from
+ * the first. False if that has no vector, or on failure. */
+static bool confirm_copies(Index *index, const Chunk *chunk, bool *is_copy, uint64_t *fingerprint,
+                           Error *error) {
+    Buffer first = {0};
+    size_t size = (size_t)chunk->dim * sizeof(float);
+    for (size_t row = 0; row < chunk->rows; row++) {
+        const float *vector =
+            is_copy[row] ? source_read(index->vectors, chunk->rowids[row], error) : NULL;
+        if (vector && !first.size && buffer_append(&first, vector, size, error))
+            *fingerprint = vector_fingerprint(vector, chunk->dim);
+        is_copy[row] = vector && first.size && memcmp(vector, first.bytes, size) == 0;
+    }
+    bool found = first.size > 0;
+    buffer_free(&first);
+    return found && !failed(error);
+}
+
+/* Takes over the chunk. NULL on failure. */
+static Chunk *collapse_copies(Index *index, Chunk *chunk, Error *error) {
+    bool *is_copy = allocate(chunk->rows, sizeof *is_copy, error);
+    uint64_t fingerprint = 0;
+    Chunk *result = chunk;
+    if (is_copy && copies_suspect(chunk, is_copy) &&
+        confirm_copies(index, chunk, is_copy, &fingerprint, error))
+        result = copies_collapse(chunk, is_copy, fingerprint, error);
+    if (failed(error)) result = NULL;
+    if (result != chunk) deallocate(chunk);
+    deallocate(is_copy);
+    return result;
+}
+
+typedef struct {
+    Index *index;
+    bool keep;
+} Loader;
+
+/* Filling the cache takes several times as long as streaming the coarse plane through one buffer,
+ * and a process may never search again. So its first search of a large table keeps nothing. */
+static Loader make_loader(Index *index, Snapshot *snapshot) {
+    bool small = chunk_first_part_size(index_dim(index), snapshot->rows) < SMALL_TABLE_BYTES;
+    return (Loader){index,
+                    snapshot->searched || atomic_exchange(&snapshot->searched, true) || small};
+}
+
+static bool load_chunk(void *context, Slot *slot, Scan *scan, const Chunk **cached, Error *error) {
+    const Loader *loader = context;
+    if (slot->entry.rows == 0) return true;
+    bool keep =
+        loader->keep && cache_make_room(chunk_memory(scan->request.dim, slot->entry.rows, true));
+    Chunk *chunk = index_load_chunk(loader->index, &slot->entry, keep, error);
+    if (chunk && keep) chunk = collapse_copies(loader->index, chunk, error);
+    if (!chunk) return false;
+    chunk_prepare(chunk);
+    if (keep) {
+        *cached = cache_keep(&slot->chunk, &chunk->shared);
+    } else {
+        scan_chunk(scan, chunk, NULL);
+        deallocate(chunk);
+    }
+    return true;
+}
+
+static bool scan_from(Loader *loader, Snapshot *snapshot, size_t first, Scan *scan, Error *error) {
+    if (first == snapshot->count) return true;
+    const Chunk **chunks = allocate(snapshot->count - first, sizeof(Chunk *), error);
+    if (!chunks) return false;
+    size_t count = 0;
+    for (Slot *slot = snapshot->slots + first; slot < snapshot->slots + snapshot->count; slot++) {
+        const Chunk *chunk = cache_get(&slot->chunk);
+        if (!chunk && !load_chunk(loader, slot, scan, &chunk, error)) break;
+        if (chunk) chunks[count++] = chunk;
+    }
+    if (!failed(error)) scan_chunks(scan, chunks, count);
+    free((void *)chunks);
+    return !failed(error);
+}
+
+bool snapshot_scan_all(Index *index, Snapshot *snapshot, Scan *scan, Error *error) {
+    Loader loader = make_loader(index, snapshot);
+    return scan_from(&loader, snapshot, 0, scan, error);
+}
+
+/* The flat chunks come last, when the threshold is low and prunes most of their rows. */
+bool snapshot_scan_near(Index *index, Snapshot *snapshot, Scan *scan, ProbeSettings settings,
+                        ProbeTrace *trace, Error *error) {
+    Loader loader = make_loader(index, snapshot);
+    Route route = {0};
+    Probe probe = {snapshot, &route, settings, trace, load_chunk, &loader};
+    bool ok = route_query(index, snapshot, scan, &route, error) &&
+              probe_lists(probe, scan, error) &&
+              scan_from(&loader, snapshot, snapshot->lists, scan, error);
+    deallocate(route.lists);
+    return ok;
+}

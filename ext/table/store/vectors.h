@@ -1,0 +1,34 @@
+/* The shadow tables %_vectors(id, head) and %_rests(id, rest), keyed by rowid. A vector is its head
+ * followed by its rest, if it has one: little-endian float32 or float16. A NULL vector has no row.
+ *
+ * SQLite does not split a row that fits in a page, so a vector just over half a page would waste
+ * the other half. Only vectors of such sizes have a rest; their heads fill pages exactly. */
+#pragma once
+
+#include "base/array.h"
+#include "table/store/shadows.h"
+#include "table/store/source.h"
+
+typedef struct {
+    VectorSource source;
+    Shadows *shadows;
+    size_t page_size; /* 0 until the first write has asked for it */
+    Buffer bytes;     /* of the vector that was read last */
+    FloatArray floats;
+} StoredVectors;
+
+/* Release it through its source. */
+StoredVectors *vectors_open(Shadows *shadows, const char *column, ElementType element, int dim,
+                            Error *error);
+
+bool vectors_define(StoredVectors *vectors, Defining how, Error *error);
+
+/* Whether no row has a vector. False on failure too. */
+bool vectors_are_none(StoredVectors *vectors, Error *error);
+
+/* The bytes are from elements_pack. */
+bool vectors_insert(StoredVectors *vectors, int64_t rowid, const uint8_t *bytes, Error *error);
+bool vectors_delete(StoredVectors *vectors, int64_t rowid, Error *error);
+
+/* Fails if a vector, or a piece of one, belongs to nothing. */
+bool vectors_check_owners(StoredVectors *vectors, Error *error);

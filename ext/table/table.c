@@ -1,0 +1,147 @@
+#include "table/table.h"
+
+#include "table/query/snapshot.h"
+
+/* The shadow tables of the whole table, and those of each vector column. */
+static const char *const SHARED_SHADOWS[] = {"state", "rows", "vecstate"};
+static const char *const COLUMN_SHADOWS[] = {"vectors", "rests",   "chunks", "centres",
+                                             "codes",   "changes", "homes"};
+
+enum { SHARED_IN_FORMAT_1 = 2 }; /* it has only the first two */
+
+static bool open_index(Table *table, int number, Error *error) {
+    const VectorColumn *column = &table->declaration.vectors[number];
+    const char *name = table->declaration.columns[column->column].name;
+    Index *index = &table->indexes[number];
+    *index = (Index){number, column->metric, .state = &table->state};
+    shadows_init(&index->shadows, &table->owner, number);
+    table->indexers[number].index = index;
+    StoredVectors *vectors =
+        vectors_open(&index->shadows, name, column->element, column->dim, error);
+    if (vectors) index->vectors = &vectors->source;
+    return vectors != NULL;
+}
+
+static bool open_parts(Table *table, Error *error) {
+    const Declaration *declaration = &table->declaration;
+    table->state = (StateTable){&table->shadows, .declared_recall = declaration->recall};
+    table->rows = (Rows){&table->shadows, .declaration = declaration};
+    table->indexes = allocate((size_t)declaration->vector_count, sizeof(Index), error);
+    table->indexers = allocate((size_t)declaration->vector_count, sizeof(Indexer), error);
+    table->planner = (Planner){table->owner.db, declaration, .indexes = table->indexes};
+    for (int i = 0; i < declaration->vector_count && !failed(error); i++)
+        open_index(table, i, error);
+    return !failed(error);
+}
+
+static bool declare(Table *table, Error *error) {
+    sqlite3 *db = table->owner.db;
+    char *schema = declaration_schema(&table->declaration, table->owner.name, error);
+    bool ok = schema && host_ok(db, sqlite3_declare_vtab(db, schema), error);
+    sqlite3_free(schema);
+    sqlite3_vtab_config(db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
+    sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+    return ok;
+}
+
+Table *table_open(sqlite3 *db, Connection *connection, int count, const char *const *arguments,
+                  Error *error) {
+    Table *table = allocate(1, sizeof *table, error);
+    if (!table) return NULL;
+    table->connection = connection;
+    table->owner = (Owner){db, sqlite3_mprintf("%s", arguments[1]),
+                           .name = sqlite3_mprintf("%s", arguments[2])};
+    shadows_init(&table->shadows, &table->owner, 0);
+    if (((table->owner.schema && table->owner.name) || fail_memory(error)) &&
+        declaration_parse(&table->declaration, count - 3, arguments + 3, error) &&
+        declaration_check_name(&table->declaration, table->owner.name, error) &&
+        open_parts(table, error) && declare(table, error))
+        return table;
+    table_free(table);
+    return NULL;
+}
+
+void table_free(Table *table) {
+    cache_forget_owner(&table->owner);
+    for (int i = 0; table->indexes && table->indexers && i < table->declaration.vector_count; i++) {
+        VectorSource *vectors = table->indexes[i].vectors;
+        if (vectors) vectors->methods->free(vectors);
+        shadows_free(&table->indexes[i].shadows);
+        indexer_free(&table->indexers[i]);
+    }
+    deallocate(table->indexes);
+    deallocate(table->indexers);
+    planner_free(&table->planner);
+    rows_free(&table->rows);
+    shadows_free(&table->shadows);
+    declaration_free(&table->declaration);
+    sqlite3_free(table->base.zErrMsg);
+    sqlite3_free(table->owner.schema);
+    sqlite3_free(table->owner.name);
+    deallocate(table);
+}
+
+bool table_read_state(Table *table, State *state, Error *error) {
+    if (!state_read(&table->state, state, error)) return false;
+    if (table->declaration.vectors[0].dim == 0) table->indexes[0].vectors->dim = state->dim;
+    return true;
+}
+
+bool table_create(Table *table, Error *error) {
+    bool ok = state_create(&table->state, error) && rows_create(&table->rows, error);
+    for (int i = 0; ok && i < table->declaration.vector_count; i++)
+        ok = vectors_define(table_vectors(table, i), DEFINE_NEW, error) &&
+             index_define(&table->indexes[i], DEFINE_NEW, error);
+    return ok;
+}
+
+/* Appends the SQL that drops a shadow table, or that renames it after `new_name` if that is given.
+ */
+static void append_alteration(sqlite3_str *sql, const Shadows *shadows, const char *shadow,
+                              const char *new_name) {
+    const Owner *owner = shadows->owner;
+    sqlite3_str_appendf(sql, "%s \"%w\".\"%w_%s%s\"",
+                        new_name ? "ALTER TABLE" : "DROP TABLE IF EXISTS", owner->schema,
+                        owner->name, shadow, shadows->suffix);
+    if (new_name)
+        sqlite3_str_appendf(sql, " RENAME TO \"%w_%s%s\"", new_name, shadow, shadows->suffix);
+    sqlite3_str_appendall(sql, ";");
+}
+
+static bool alter_shadows(Table *table, size_t shared, const char *new_name, Error *error) {
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    for (size_t i = 0; i < shared; i++)
+        append_alteration(sql, &table->shadows, SHARED_SHADOWS[i], new_name);
+    for (int column = 0; column < table->declaration.vector_count; column++)
+        for (size_t i = 0; i < COUNT_OF(COLUMN_SHADOWS); i++)
+            append_alteration(sql, &table->indexes[column].shadows, COLUMN_SHADOWS[i], new_name);
+    return sql_run_built(&table->shadows, sql, error);
+}
+
+bool table_rename(Table *table, const char *name, Error *error) {
+    State state;
+    if (!table_read_state(table, &state, error)) return false;
+    size_t shared = state.version == 1 ? SHARED_IN_FORMAT_1 : COUNT_OF(SHARED_SHADOWS);
+    return alter_shadows(table, shared, name, error);
+}
+
+bool table_drop(Table *table, Error *error) {
+    Error ignored = {0}; /* a table that cannot be read can still be dropped */
+    State state;
+    if (table_read_state(table, &state, &ignored))
+        for (int i = 0; i < table->declaration.vector_count; i++)
+            snapshot_forget(&table->indexes[i], &state);
+    return alter_shadows(table, COUNT_OF(SHARED_SHADOWS), NULL, error);
+}
+
+bool is_shadow_suffix(const char *suffix) {
+    for (size_t i = 0; i < COUNT_OF(SHARED_SHADOWS); i++)
+        if (sqlite3_stricmp(suffix, SHARED_SHADOWS[i]) == 0) return true;
+    size_t letters = strcspn(suffix, "0123456789");
+    if (suffix[letters + strspn(suffix + letters, "0123456789")]) return false;
+    for (size_t i = 0; i < COUNT_OF(COLUMN_SHADOWS); i++)
+        if (strlen(COLUMN_SHADOWS[i]) == letters &&
+            sqlite3_strnicmp(suffix, COLUMN_SHADOWS[i], (int)letters) == 0)
+            return true;
+    return false;
+}
