@@ -1,5 +1,6 @@
 /* The entry point: it registers everything, and does nothing else. */
 #include "kernel/kernel.h"
+#include "sqlite/allocator.h"
 #include "sqlite/instances.h"
 #include "sqlite/registry.h"
 #include "table/embed.h"
@@ -40,6 +41,7 @@ EXPORT int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_ro
     if (!check_version(&error) || !kernels_choose(&error))
         return host_fail_method(message, "vecsim", &error);
 
+    blocks_use_host(&SQLITE_ALLOCATOR);
     int code = SQLITE_OK;
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(FUNCTIONS); i++)
         code = functions_register(db, FUNCTIONS[i]);

@@ -1,65 +1,56 @@
 #include "base/memory.h"
 
-#include <string.h>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#include <unistd.h>
-#endif
+#include "base/blocks.h"
 
 enum {
     HUGE_PAGE = 2 << 20,
-    OWN_MAPPING =
-        32 << 20, /* glibc never takes more than this from the heap that the host shares */
+    OWN_MAPPING = 32 << 20, /* glibc never takes more than this from the heap that others share */
 };
 
-/* A large block then takes a 512th of the page faults. All its pages are marked, as a mapping that
- * is cut in parts could no longer grow in place. */
-static void prefer_huge_pages(void *block, size_t size) {
-#ifdef MADV_HUGEPAGE
-    size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((char *)block - before, before + size, MADV_HUGEPAGE);
-#else
-    (void)block, (void)size;
-#endif
+static void *reported(void *block, Error *error) {
+    if (!block) fail_memory(error);
+    return block;
+}
+
+/* SIZE_MAX, which no allocation can have, if it overflows. */
+static size_t array_size(size_t count, size_t size) {
+    size_t bytes;
+    return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
 }
 
 void *allocate(size_t count, size_t size, Error *error) {
-    void *memory = calloc(MAX(count, 1), MAX(size, 1));
-    if (!memory) fail_memory(error);
-    return memory;
+    return reported(block_new(array_size(count, size), SMALL_PAGES), error);
+}
+
+void *allocate_lasting(size_t count, size_t size, Error *error) {
+    return reported(block_new_lasting(array_size(count, size)), error);
 }
 
 void deallocate(void *memory) {
-    free(memory);
+    block_free(memory);
 }
 
-/* The block's own address is kept just before the aligned one. Unlike aligned_alloc and memset,
- * this leaves a large array's pages untouched until they are used. */
+/* The block's own address is kept just before the aligned one. */
 void *allocate_aligned(size_t count, size_t size, Error *error) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
-        fail_memory(error);
-        return NULL;
-    }
-    size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-    uint8_t *block = allocate(bytes + alignment + sizeof block, 1, error);
-    if (!block) return NULL;
+    size_t bytes = MIN(array_size(count, size), SIZE_MAX / 2);
+    bool huge = bytes >= HUGE_PAGE;
+    size_t alignment = huge ? HUGE_PAGE : CACHE_LINE;
+    uint8_t *block = block_new(bytes + alignment + sizeof block, huge ? HUGE_PAGES : SMALL_PAGES);
+    if (!reported(block, error)) return NULL;
     uint8_t *memory = block + sizeof block;
     memory += -(uintptr_t)memory & (alignment - 1);
     memcpy(memory - sizeof block, &block, sizeof block);
-    if (alignment == HUGE_PAGE) prefer_huge_pages(memory, bytes);
     return memory;
 }
 
 void free_aligned(void *memory) {
-    if (memory) free(((void **)memory)[-1]);
+    if (memory) deallocate(((void **)memory)[-1]);
 }
 
 bool buffer_grow(Buffer *buffer, size_t extra, Error *error) {
     if (extra > SIZE_MAX / 2 - buffer->size) return fail_memory(error);
     size_t capacity = MAX(buffer->size + extra, buffer->capacity + buffer->capacity / 2 + 64);
-    uint8_t *bytes = realloc(buffer->bytes, capacity);
+    uint8_t *bytes = block_grow(buffer->bytes, capacity);
     if (!bytes) return fail_memory(error);
     buffer->bytes = bytes;
     buffer->capacity = capacity;
@@ -79,6 +70,6 @@ bool buffer_equal(const Buffer *a, const Buffer *b) {
 }
 
 void buffer_free(Buffer *buffer) {
-    free(buffer->bytes);
+    deallocate(buffer->bytes);
     *buffer = (Buffer){0};
 }

@@ -10,7 +10,10 @@
 /* A zeroed array, to be released with deallocate(). */
 void *allocate(size_t count, size_t size, Error *error);
 
-/* Releases what allocate() gave, or a Buffer's bytes. NULL is accepted. */
+/* The same for the cache, which outlives connections and so cannot use the host's memory. */
+void *allocate_lasting(size_t count, size_t size, Error *error);
+
+/* Releases what either gave, or a Buffer's bytes. NULL is accepted. */
 void deallocate(void *memory);
 
 /* A zeroed array that starts on a cache line, and on huge pages when it is large enough to gain.

@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include "base/blocks.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -43,6 +45,7 @@ static bool run_grain(const Worker *worker) {
 }
 
 static void *run_worker(void *worker) {
+    blocks_enter_worker();
     while (run_grain(worker)) continue;
     return NULL;
 }
@@ -56,6 +59,7 @@ bool parallel_run(Work work, Error *error) {
     Worker workers[MAX_THREADS];
     workers[0] = (Worker){.work = &work, .next = &next};
 
+    if (wanted > 1) blocks_sync_workers();
     size_t started = 1;
     for (; started < wanted; started++) {
         Worker *worker = &workers[started];
@@ -66,5 +70,6 @@ bool parallel_run(Work work, Error *error) {
     while (going && run_grain(&workers[0])) going = progress_poll(work.progress, error);
     next = work.count;
     while (--started) pthread_join(workers[started].thread, NULL);
+    if (wanted > 1) blocks_sync_workers();
     return going;
 }

@@ -6,5 +6,5 @@
 
 typedef struct Shared {
     atomic_int references;
-    size_t memory; /* the object is one block of this size, to be released with free() */
+    size_t memory; /* the object is one block of this size, to be released with deallocate() */
 } Shared;

@@ -208,10 +208,10 @@ bool kmeans(Matrix rows, KMeans options, float *centroids, uint32_t *labels, Err
                 seed_centroids(rows, options, centroids, error) && iterate(&lloyd, error);
     for (size_t label = 0; lloyd.clusters && label < options.k; label++)
         vector_sum_free(&lloyd.clusters[label].sum);
-    free(lloyd.mean);
-    free(lloyd.clusters);
-    free(lloyd.counted);
-    free(lloyd.slack);
-    free(lloyd.queue);
+    deallocate(lloyd.mean);
+    deallocate(lloyd.clusters);
+    deallocate(lloyd.counted);
+    deallocate(lloyd.slack);
+    deallocate(lloyd.queue);
     return done;
 }

@@ -122,9 +122,9 @@ bool seed_centroids(Matrix rows, KMeans options, float *centroids, Error *error)
     bool going = seeder.costs && seeder.kept && seeder.shares && seeder.candidates &&
                  measure(&seeder, (Matrix){centroids, 1, rows.dim}, note_cost, error);
     while (going && count < options.k) going = seed_from_pool(&seeder, centroids, &count, error);
-    free(seeder.costs);
-    free(seeder.kept);
-    free(seeder.shares);
-    free(seeder.candidates);
+    deallocate(seeder.costs);
+    deallocate(seeder.kept);
+    deallocate(seeder.shares);
+    deallocate(seeder.candidates);
     return going;
 }

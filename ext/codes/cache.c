@@ -1,5 +1,7 @@
 #include "codes/cache.h"
 
+#include "base/blocks.h"
+
 #include <pthread.h>
 #include <string.h>
 
@@ -45,7 +47,7 @@ static size_t snapshot_memory(size_t count) {
 }
 
 Snapshot *cache_new_snapshot(size_t count, Error *error) {
-    Snapshot *snapshot = allocate(1, snapshot_memory(count), error);
+    Snapshot *snapshot = allocate_lasting(1, snapshot_memory(count), error);
     if (!snapshot) return NULL;
     snapshot->references = 1;
     snapshot->count = count;
@@ -56,7 +58,7 @@ Snapshot *cache_new_snapshot(size_t count, Error *error) {
 static void release(Shared *object) {
     if (!object || --object->references > 0) return;
     used -= object->memory;
-    free(object);
+    deallocate(object);
 }
 
 void cache_release(Snapshot *snapshot) {
@@ -69,7 +71,7 @@ void cache_release(Snapshot *snapshot) {
     release(snapshot->router);
     release(snapshot->calibration);
     used -= snapshot_memory(snapshot->count);
-    free(snapshot);
+    deallocate(snapshot);
 }
 
 const void *cache_keep(Cached *place, Shared *object) {
@@ -117,7 +119,7 @@ static void remove_entry(CacheEntry **link) {
     if (!entry) return;
     *link = entry->next;
     cache_release(entry->snapshot);
-    free(entry);
+    deallocate(entry);
 }
 
 /* Drops the least recently used entry among those that no search is using, if there are more than
@@ -135,6 +137,7 @@ static bool evict_one(size_t spared) {
 }
 
 Snapshot *cache_find(const CacheKey *key) {
+    if (used > blocks_soft_limit()) cache_make_room(0); /* the host has lowered its limit */
     lock();
     CacheEntry **link = find_link(key), *entry = *link;
     Snapshot *snapshot = entry ? entry->snapshot : NULL;
@@ -150,7 +153,7 @@ Snapshot *cache_find(const CacheKey *key) {
 
 bool cache_publish(const CacheKey *key, Snapshot *snapshot, Error *error) {
     size_t file_size = strlen(key->file) + 1;
-    CacheEntry *entry = allocate(1, sizeof *entry + file_size, error);
+    CacheEntry *entry = allocate_lasting(1, sizeof *entry + file_size, error);
     if (!entry) return false;
     *entry = (CacheEntry){.key = *key, .snapshot = snapshot};
     entry->key.file = memcpy(entry->file, key->file, file_size);
@@ -181,8 +184,9 @@ void cache_forget_owner(const void *owner) {
     unlock();
 }
 
+/* The host cannot count the cache, so the cache leaves it half of any limit that it has. */
 static bool fits(size_t bytes) {
-    return used + bytes <= (size_t)limit_mb << 20;
+    return used + bytes <= MIN((size_t)limit_mb << 20, blocks_soft_limit() / 2);
 }
 
 bool cache_make_room(size_t bytes) {

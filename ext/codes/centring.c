@@ -14,7 +14,7 @@ bool centroid_at_mean(Matrix vectors, float *centroid, Error *error) {
     for (size_t row = 0; row < vectors.count; row++)
         kernels.elements->add(sums, matrix_row(vectors, row), 1, vectors.dim);
     for (int i = 0; i < vectors.dim; i++) centroid[i] = (float)(sums[i] / (double)vectors.count);
-    free(sums);
+    deallocate(sums);
     return true;
 }
 

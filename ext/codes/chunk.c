@@ -31,7 +31,7 @@ Chunk *chunk_place(void *memory, int dim, size_t rows, bool with_fine) {
 }
 
 Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error) {
-    void *memory = allocate(1, chunk_memory(dim, rows, with_fine), error);
+    void *memory = allocate_lasting(1, chunk_memory(dim, rows, with_fine), error);
     return memory ? chunk_place(memory, dim, rows, with_fine) : NULL;
 }
 
@@ -54,7 +54,7 @@ Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centroid
                                   work);
         chunk->centroid[dim] = measure_spread(chunk);
     }
-    free(work);
+    deallocate(work);
     return chunk;
 }
 

@@ -61,7 +61,7 @@ size_t chunk_memory(int dim, size_t rows, bool with_fine);
 /* Lays a chunk out in chunk_memory() bytes of zeroed memory. */
 Chunk *chunk_place(void *memory, int dim, size_t rows, bool with_fine);
 
-/* A zeroed chunk in one block, to be released with free(). */
+/* A zeroed chunk in one block, to be released with deallocate(). */
 Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error);
 
 /* The vectors are in code space. `rowids` may be NULL. */

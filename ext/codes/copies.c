@@ -43,7 +43,7 @@ Chunk *copies_collapse(const Chunk *chunk, const bool *is_copy, uint64_t fingerp
     for (size_t row = 0; row < chunk->rows; row++) others += !is_copy[row];
     size_t size = round_up(chunk_memory(chunk->dim, others + 1, true), sizeof(int64_t));
     size_t memory = size + (chunk->rows - others) * sizeof(int64_t);
-    uint8_t *block = allocate(1, memory, error);
+    uint8_t *block = allocate_lasting(1, memory, error);
     if (!block) return NULL;
 
     Chunk *out = chunk_place(block, chunk->dim, others + 1, true);

@@ -39,7 +39,7 @@ bool rowset_seal(RowSet *set, Error *error) {
     uint64_t affordable = MIN(MAX(count * BITS_PER_MEMBER, FEWEST_BITS), MOST_BITS) - 1;
     set->mask = 63;
     while (set->mask < MIN(above_least(set, set->greatest), affordable)) set->mask += set->mask + 1;
-    free(set->bits);
+    deallocate(set->bits);
     set->bits = allocate(set->mask / 64 + 1, sizeof *set->bits, error);
     for (size_t i = 0; set->bits && i < count; i++) {
         uint64_t bit = above_least(set, rowids[i]) & set->mask;
@@ -82,6 +82,6 @@ int rowset_select_range(const RowSet *set, int64_t first, int count, uint8_t *po
 
 void rowset_free(RowSet *set) {
     array_free(&set->rowids);
-    free(set->bits);
+    deallocate(set->bits);
     *set = (RowSet){0};
 }

@@ -24,7 +24,7 @@ size_t signs_memory(int dim, size_t rows) {
 Signs *signs_new(const Chunk *chunk, Metric metric, Error *error) {
     size_t memory = signs_memory(chunk->dim, chunk->rows);
     void *work = allocate_aligned(1, sign_work_size(chunk->dim), error);
-    Signs *signs = work ? allocate(1, memory, error) : NULL;
+    Signs *signs = work ? allocate_lasting(1, memory, error) : NULL;
     if (signs) {
         uint8_t *blocks = (uint8_t *)(signs + 1) + -(uintptr_t)(signs + 1) % CACHE_LINE;
         float *centroid = memcpy(blocks + blocks_size(chunk->dim, chunk->rows), chunk->centroid,

@@ -24,7 +24,7 @@ size_t sketch_memory(size_t rows) {
 }
 
 Sketch *sketch_new(const int64_t *rowids, const uint32_t *marks, size_t rows, Error *error) {
-    Sketch *sketch = allocate(1, sketch_memory(rows), error);
+    Sketch *sketch = allocate_lasting(1, sketch_memory(rows), error);
     if (!sketch) return NULL;
     *sketch = (Sketch){{.memory = sketch_memory(rows)}, rows, (uint32_t *)(sketch->rowids + rows)};
     for (size_t i = 0; i < rows; i++) {

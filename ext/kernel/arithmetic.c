@@ -54,6 +54,6 @@ bool vector_sum_read(const VectorSum *sum, double divisor, float *out, Error *er
 }
 
 void vector_sum_free(VectorSum *sum) {
-    free(sum->totals);
+    deallocate(sum->totals);
     *sum = (VectorSum){0};
 }

@@ -28,8 +28,8 @@ static bool number_by_size(uint32_t *labels, size_t count, size_t k, Error *erro
         for (uint32_t i = 0; i < k && groups[i].size; i++) ranks[groups[i].label] = i;
         for (size_t row = 0; row < count; row++) labels[row] = ranks[labels[row]];
     }
-    free(groups);
-    free(ranks);
+    deallocate(groups);
+    deallocate(ranks);
     return !failed(error);
 }
 
@@ -44,6 +44,6 @@ bool cluster_rows(Matrix rows, size_t k, Projection options, uint32_t *labels, E
     float *centroids = allocate(job.k, (size_t)rows.dim * sizeof *centroids, error);
     bool done = centroids && kmeans(rows, job, centroids, labels, error) &&
                 number_by_size(labels, rows.count, job.k, error);
-    free(centroids);
+    deallocate(centroids);
     return done;
 }

@@ -54,15 +54,15 @@ bool covariance_open(Covariance *covariance, Matrix rows, Projection options, Er
     bool done = covariance->origin && covariance->panel && covariance->scratch &&
                 covariance->sums && spreads &&
                 find_frame(covariance, covariance->sums, spreads, error);
-    free(spreads);
+    deallocate(spreads);
     return done;
 }
 
 void covariance_close(Covariance *covariance) {
-    free(covariance->origin);
+    deallocate(covariance->origin);
     free_aligned(covariance->panel);
     free_aligned(covariance->scratch);
-    free(covariance->sums);
+    deallocate(covariance->sums);
 }
 
 typedef struct {

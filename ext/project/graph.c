@@ -101,7 +101,7 @@ static bool merge_mutual(Graph *graph, const Edges *edges, Error *error) {
         }
         graph->starts[row + 1] = written;
     }
-    free(latest);
+    deallocate(latest);
     return !failed(error);
 }
 
@@ -117,13 +117,13 @@ bool graph_build(Graph *graph, Matrix rows, size_t k, double breadth, Projection
     Work weighing = {rows.count, 256, options.threads, weigh_rows, &edges, options.progress};
     bool done = !failed(error) && parallel_run(weighing, error) &&
                 list_both_ways(graph, &edges, error) && merge_mutual(graph, &edges, error);
-    free(neighbours);
-    free(weights);
+    deallocate(neighbours);
+    deallocate(weights);
     return done;
 }
 
 void graph_free(Graph *graph) {
-    free(graph->starts);
-    free(graph->others);
-    free(graph->weights);
+    deallocate(graph->starts);
+    deallocate(graph->others);
+    deallocate(graph->weights);
 }

@@ -36,7 +36,7 @@ static Neighbour *allocate_unfilled(size_t rows, size_t k, Progress *progress, E
     for (size_t i = 0; all && i < rows * k; i++) {
         all[i].squared = INFINITY;
         if (progress_poll_every(65536, i, progress, error)) continue;
-        free(all);
+        deallocate(all);
         return NULL;
     }
     return all;
@@ -82,8 +82,8 @@ static bool train_lists(Matrix rows, size_t lists, Projection options, float *ce
                        .progress = options.progress};
     bool done =
         sample && kmeans((Matrix){sample, count, rows.dim}, training, centroids, chosen, error);
-    free(sample);
-    free(chosen);
+    deallocate(sample);
+    deallocate(chosen);
     return done;
 }
 
@@ -96,9 +96,9 @@ static Neighbour *find_probes(Sweep sweep, size_t lists, Projection options, Err
     sweep.context = &ranking;
     bool done = centroids && ranking.best && train_lists(rows, lists, options, centroids, error) &&
                 sweep_points((Matrix){centroids, lists, rows.dim}, sweep, error);
-    free(centroids);
+    deallocate(centroids);
     if (done) return ranking.best;
-    free(ranking.best);
+    deallocate(ranking.best);
     return NULL;
 }
 
@@ -127,7 +127,7 @@ static bool search_list(Sweep sweep, const uint32_t *members, size_t count, Erro
     sweep.context = &ranking;
     float *points = gather_rows(sweep.rows, thinned, kept, error);
     bool done = points && sweep_points((Matrix){points, kept, sweep.rows.dim}, sweep, error);
-    free(points);
+    deallocate(points);
     return done;
 }
 
@@ -148,7 +148,8 @@ static bool search_lists(Sweep sweep, const Neighbour *probes, size_t lists, Err
         going = (!members || search_list(sweep, own.rows + own.starts[list], members, error)) &&
                 progress_advance(sweep.progress, GRAPH_SHARE * share, error);
     }
-    free(own.starts), free(own.rows), free(visitors.starts), free(visitors.rows);
+    deallocate(own.starts), deallocate(own.rows), deallocate(visitors.starts),
+        deallocate(visitors.rows);
     return going;
 }
 
@@ -157,7 +158,7 @@ static bool search_nearby(Sweep sweep, Projection options, Error *error) {
     size_t lists = MIN(count / LIST_ROWS, (size_t)(4 * sqrt((double)count)));
     Neighbour *probes = find_probes(sweep, lists, options, error);
     bool done = probes && search_lists(sweep, probes, lists, error);
-    free(probes);
+    deallocate(probes);
     return done;
 }
 
@@ -177,6 +178,6 @@ Neighbour *find_neighbours(Matrix rows, size_t k, Projection options, Error *err
     Sweep sweep = {rows, NULL, 0, rank_points, &ranking, options.threads, options.progress};
     if (rows.count <= EXACT_ROWS ? search_all(sweep, error) : search_nearby(sweep, options, error))
         return ranking.best;
-    free(ranking.best);
+    deallocate(ranking.best);
     return NULL;
 }

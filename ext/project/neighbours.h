@@ -8,5 +8,5 @@ typedef struct {
     uint32_t row;
 } Neighbour;
 
-/* Returns k for each row, nearest first, to be released with free(). */
+/* Returns k for each row, nearest first, to be released with deallocate(). */
 Neighbour *find_neighbours(Matrix rows, size_t k, Projection options, Error *error);

@@ -162,6 +162,6 @@ bool pca(Matrix rows, int rounds, Projection options, Point *points, Error *erro
     for (size_t axis = 0; axis < AXES; axis++) choose_sign(basis.vectors + axis * dim, dim);
     done = done && covariance_scores(&covariance, basis.vectors, points, error);
     covariance_close(&covariance);
-    free(basis.vectors);
+    deallocate(basis.vectors);
     return done;
 }

@@ -34,7 +34,7 @@ static bool merge_repeats(float *values, Matrix *rows, uint32_t *places, Progres
         }
         places[i] = table[slot] - 1;
     }
-    free(table);
+    deallocate(table);
     rows->count = distinct;
     return !failed(error);
 }
@@ -82,7 +82,7 @@ static bool lay_out_distinct(float *values, Matrix rows, Projection options, Poi
     bool done = places && merge_repeats(values, &rows, places, options.progress, error) &&
                 lay_out(rows, options, points, error);
     while (done && count--) points[count] = points[places[count]]; /* no place is after its row */
-    free(places);
+    deallocate(places);
     return done;
 }
 

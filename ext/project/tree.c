@@ -68,9 +68,9 @@ bool tree_open(Tree *tree, size_t count, Error *error) {
 }
 
 void tree_close(Tree *tree) {
-    free(tree->order);
-    free(tree->bodies);
-    free(tree->nodes);
+    deallocate(tree->order);
+    deallocate(tree->bodies);
+    deallocate(tree->nodes);
 }
 
 static void place_bodies(Tree *tree, const Point *points) {

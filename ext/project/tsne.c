@@ -117,6 +117,6 @@ bool tsne(Matrix rows, Projection options, Point *points, Error *error) {
                 descend(&layout, options, error);
     graph_free(&layout.graph);
     tree_close(&layout.tree);
-    free(layout.particles);
+    deallocate(layout.particles);
     return done;
 }

@@ -123,7 +123,7 @@ bool umap(Matrix rows, Projection options, Point *points, Error *error) {
                 parallel_run(drawing, error) &&
                 descend(&draw, places, points, count, options, error);
     graph_free(&graph);
-    free(draw.partners);
-    free(places);
+    deallocate(draw.partners);
+    deallocate(places);
     return done;
 }

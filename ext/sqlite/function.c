@@ -94,11 +94,12 @@ static void unregister(void *pointer) {
     Registration *registration = pointer;
     const Function *function = registration->function;
     if (function->scalar && function->release) function->release(registration->state);
-    free(registration);
+    deallocate(registration);
 }
 
 static int register_one(sqlite3 *db, const Function *function, int count) {
-    Registration *registration = calloc(1, sizeof *registration + function->state_size);
+    Registration *registration =
+        allocate(1, sizeof *registration + function->state_size, &(Error){0});
     if (!registration) return SQLITE_NOMEM;
     registration->function = function;
     int flags = SQLITE_UTF8 | SQLITE_SUBTYPE | function->flags; /* vector.c reads subtypes */

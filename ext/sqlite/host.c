@@ -113,7 +113,7 @@ bool value_integer(sqlite3_value *value, const char *role, int64_t *integer, Err
 
 void result_take_text(sqlite3_context *context, Buffer *text) {
     if (text->bytes)
-        sqlite3_result_text64(context, (char *)text->bytes, text->size, free, SQLITE_UTF8);
+        sqlite3_result_text64(context, (char *)text->bytes, text->size, deallocate, SQLITE_UTF8);
     else
         sqlite3_result_text(context, "", 0, SQLITE_STATIC);
     *text = (Buffer){0};
@@ -121,7 +121,7 @@ void result_take_text(sqlite3_context *context, Buffer *text) {
 
 void result_take_blob(sqlite3_context *context, Buffer *blob) {
     if (blob->bytes)
-        sqlite3_result_blob64(context, blob->bytes, blob->size, free);
+        sqlite3_result_blob64(context, blob->bytes, blob->size, deallocate);
     else
         sqlite3_result_zeroblob(context, 0);
     *blob = (Buffer){0};

@@ -126,8 +126,8 @@ static bool analyse(Space *space, bool mapped, Progress *progress, Buffer *json,
                                          (size_t)settings->clusters, options, labels, error)) &&
                 (!points || project(rows, space->count, space->dim, options, points, error)) &&
                 points_write(json, &space->keys, points, labels, progress, error);
-    free(labels);
-    free(points);
+    deallocate(labels);
+    deallocate(points);
     return done && progress_advance(progress, 1, error);
 }
 

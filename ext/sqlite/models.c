@@ -47,7 +47,7 @@ static void words_column(void *state, sqlite3_context *context, int column) {
 }
 
 static void words_close(void *state) {
-    free(((WordRows *)state)->vector);
+    deallocate(((WordRows *)state)->vector);
 }
 
 const RowSource VEC_WORDS = {

@@ -24,7 +24,7 @@ static int rows_connect(sqlite3 *db, void *pointer, int count, const char *const
     int code = sqlite3_declare_vtab(db, source->schema);
     if (code != SQLITE_OK) return code;
     sqlite3_vtab_config(db, source->direct_only ? SQLITE_VTAB_DIRECTONLY : SQLITE_VTAB_INNOCUOUS);
-    RowTable *table = calloc(1, sizeof *table);
+    RowTable *table = allocate(1, sizeof *table, &(Error){0});
     if (!table) return SQLITE_NOMEM;
     *table = (RowTable){.db = db, .source = source};
     *out = &table->base;
@@ -32,7 +32,7 @@ static int rows_connect(sqlite3 *db, void *pointer, int count, const char *const
 }
 
 static int rows_disconnect(sqlite3_vtab *table) {
-    free(table);
+    deallocate(table);
     return SQLITE_OK;
 }
 
@@ -65,7 +65,7 @@ static int rows_best_index(sqlite3_vtab *table, sqlite3_index_info *info) {
 
 static int rows_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out) {
     const RowSource *source = ((RowTable *)table)->source;
-    RowCursor *cursor = calloc(1, sizeof *cursor + source->state_size);
+    RowCursor *cursor = allocate(1, sizeof *cursor + source->state_size, &(Error){0});
     if (!cursor) return SQLITE_NOMEM;
     cursor->source = source;
     *out = &cursor->base;
@@ -81,7 +81,7 @@ static void reset(RowCursor *cursor) {
 
 static int rows_close(sqlite3_vtab_cursor *cursor) {
     reset((RowCursor *)cursor);
-    free(cursor);
+    deallocate(cursor);
     return SQLITE_OK;
 }
 

@@ -12,7 +12,7 @@ static bool file_ok(int code, Error *error) {
 static void close_file(void *pointer) {
     sqlite3_file *file = pointer;
     if (file->pMethods) file->pMethods->xClose(file);
-    free(file);
+    deallocate(file);
 }
 
 static void *open_file(Error *error) {

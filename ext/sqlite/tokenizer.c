@@ -101,7 +101,7 @@ void tokenizer_close(Tokenizer *tokenizer) {
     if (tokenizer->instance) tokenizer->methods.xDelete(tokenizer->instance);
     sqlite3_finalize(tokenizer->elements);
     splitter_free(&tokenizer->splitter);
-    free(tokenizer);
+    deallocate(tokenizer);
 }
 
 typedef struct {

@@ -211,7 +211,8 @@ int module_register(sqlite3 *db) {
     make_match_innocuous(db);
     int code = rows_register(db, &VECSIM_VALUES);
     if (code != SQLITE_OK) return code;
-    Connection *connection = calloc(1, sizeof *connection);
-    return connection ? sqlite3_create_module_v2(db, "vecsim", &MODULE.methods, connection, free)
-                      : SQLITE_NOMEM;
+    Connection *connection = allocate(1, sizeof *connection, &(Error){0});
+    return connection
+               ? sqlite3_create_module_v2(db, "vecsim", &MODULE.methods, connection, deallocate)
+               : SQLITE_NOMEM;
 }

@@ -65,7 +65,7 @@ void table_free(Table *table) {
     cache_forget_owner(&table->owner);
     for (int i = 0; table->indexes && table->indexers && i < table->declaration.vector_count; i++) {
         VectorSource *vectors = table->indexes[i].vectors;
-        if (vectors) vectors->methods->free(vectors);
+        if (vectors) vectors->methods->close(vectors);
         shadows_free(&table->indexes[i].shadows);
         indexer_free(&table->indexers[i]);
     }

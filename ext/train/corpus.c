@@ -64,7 +64,7 @@ static bool encode_segment(void *context, const Segment *segment, const WordList
         numbers[id + 1] = number == NO_WORD ? LEFT_OUT : number;
     }
     bool ok = renumber(encoder, segment, numbers, error);
-    free(numbers);
+    deallocate(numbers);
     return ok;
 }
 
@@ -77,7 +77,7 @@ bool corpus_encode(Corpus *corpus, const Tally *tally, const Dictionary *vocabul
     encoder->vocabulary = vocabulary;
     bool ok = tally_visit(tally, encode_segment, encoder, error) &&
               write_passage(encoder, encoder->length, error);
-    free(encoder);
+    deallocate(encoder);
     return ok;
 }
 

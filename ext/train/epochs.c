@@ -175,9 +175,9 @@ bool epochs_run(const Schedule *schedule, float *losses, Error *error) {
     for (int epoch = 0; ok && epoch < schedule->settings->epochs; epoch++)
         ok = run_epoch(&run, error) && collect_loss(&run, &losses[epoch], error);
     if (ok) schedule->progress->fraction = 1;
-    free(run.walkers);
-    free(run.passages);
-    free(run.ids);
+    deallocate(run.walkers);
+    deallocate(run.passages);
+    deallocate(run.ids);
     buffer_free(&run.pieces);
     return ok;
 }

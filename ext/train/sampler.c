@@ -28,7 +28,7 @@ static bool build_columns(Sampler *sampler, const WordEntry *entries, double pow
         total += heights[word] = pow((double)entries[word].count, power);
     for (uint32_t word = 0; word < sampler->size; word++) heights[word] *= sampler->size / total;
     level_columns(sampler->columns, heights, sampler->size);
-    free(heights);
+    deallocate(heights);
     return true;
 }
 
@@ -53,8 +53,8 @@ bool sampler_build(Sampler *sampler, const WordList *words, double power, double
 }
 
 void sampler_free(Sampler *sampler) {
-    free(sampler->columns);
-    free(sampler->keep);
+    deallocate(sampler->columns);
+    deallocate(sampler->keep);
 }
 
 size_t sampler_thin(const Sampler *sampler, uint32_t *ids, size_t length, Random random) {

@@ -77,5 +77,5 @@ bool embedder_finish(const Embedder *embedder, Buffer *vector, Error *error) {
 void embedder_free(Embedder *embedder) {
     dictionary_free(&embedder->seen);
     buffer_free(&embedder->known);
-    free(embedder->sum);
+    deallocate(embedder->sum);
 }

@@ -102,7 +102,7 @@ bool train(const Training *training, Buffer *model, Error *error) {
               finish(&trainer, &parts, model, error);
     weights_free(&trainer.weights);
     dictionary_free(&trainer.vocabulary);
-    free(trainer.losses);
-    free(trainer.centre);
+    deallocate(trainer.losses);
+    deallocate(trainer.centre);
     return ok;
 }

@@ -80,7 +80,7 @@ static bool rank_words(const Census *census, int max_vocab, Dictionary *vocabula
     if (max_vocab) size = MIN(size, (size_t)max_vocab);
     for (size_t i = 0; i < size && !failed(error); i++)
         dictionary_count(vocabulary, ranked[i].word, ranked[i].count, error);
-    free(ranked);
+    deallocate(ranked);
     return !failed(error);
 }
 
@@ -107,7 +107,7 @@ bool vocabulary_choose(Dictionary *vocabulary, const Tally *tally, const Model *
               tally_visit(tally, admit_words, &census, error) &&
               rank_words(&census, settings->max_vocab, vocabulary, error) &&
               (words_size(&vocabulary->words) || explain_empty(&census, tally, error));
-    free(census.sketch);
+    deallocate(census.sketch);
     dictionary_free(&census.candidates);
     return ok;
 }

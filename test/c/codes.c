@@ -94,7 +94,7 @@ static void check_bounds(Metric metric, int dim, Shape shape) {
               "dim %d, shape %d: the bounds are loose", dim, shape);
     }
     quantised_query_free(&quantised);
-    free(chunk);
+    deallocate(chunk);
 }
 
 static bool signs_pass(const Signs *signs, const SignQuery *query, double reach, int row) {
@@ -119,8 +119,8 @@ static void check_signs(Metric metric, int dim, Shape shape) {
                                      metric == METRIC_DOT ? reach - dim / 6.0 : reach * 0.7, row);
         }
         sign_query_free(&query);
-        free(signs);
-        free(chunk);
+        deallocate(signs);
+        deallocate(chunk);
     }
     CHECK(missed <= 5, "metric %d, dim %d, shape %d: %d near rows missed", metric, dim, shape,
           missed);

@@ -49,7 +49,10 @@ static sqlite3 *open_fresh(const Script *script) {
 
 static void close_and_forget(sqlite3 *db) {
     database_close(db);
+    int64_t used = sqlite3_memory_used();
     empty_cache();
+    CHECK(sqlite3_memory_used() == used,
+          "the cache kept a block that is not from allocate_lasting");
 }
 
 /* Each statement after the mark ends at the end of a line. */

@@ -22,8 +22,9 @@ static bool run_edited(const Target *target, Random *random, const Buffer *seed)
     buffer_append(&input, seed->bytes, seed->size, &(Error){0});
     do edit(random, &input);
     while (input.size && random_below(random, 2));
-    char *exact = realloc(input.bytes, MAX(input.size, 1));
+    char *exact = memcpy(malloc(MAX(input.size, 1)), input.bytes, input.size);
     bool accepted = target->run(exact, input.size);
+    buffer_free(&input);
     free(exact);
     return accepted;
 }

@@ -1,5 +1,7 @@
 #include "inject.h"
 
+#include "base/blocks.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -59,13 +61,36 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 /* SQLite */
 
 static sqlite3_mem_methods allocator;
+static HostAllocator lent;
+static bool lending; /* what SQLite allocates for vecsim counts as vecsim's */
+
+static void *resize_for_vecsim(void *block, size_t size) {
+    lending = true;
+    block = lent.resize(block, size);
+    lending = false;
+    return block;
+}
+
+void __real_blocks_use_host(const HostAllocator *host);
+
+void __wrap_blocks_use_host(const HostAllocator *host) {
+    static HostAllocator marked;
+    marked = lent = *host;
+    marked.resize = resize_for_vecsim;
+    __real_blocks_use_host(&marked);
+}
+
+static bool allocation_fails(void) {
+    CHECK(is_main_thread, "a worker thread has called SQLite");
+    return inject_fails(lending ? FAULT_MALLOC : FAULT_SQLITE_MALLOC);
+}
 
 static void *failing_malloc(int size) {
-    return inject_fails(FAULT_SQLITE_MALLOC) ? NULL : allocator.xMalloc(size);
+    return allocation_fails() ? NULL : allocator.xMalloc(size);
 }
 
 static void *failing_realloc(void *block, int size) {
-    return inject_fails(FAULT_SQLITE_MALLOC) ? NULL : allocator.xRealloc(block, size);
+    return allocation_fails() ? NULL : allocator.xRealloc(block, size);
 }
 
 /* An application stops a statement from its progress handler, or by an interrupt, which lasts. */

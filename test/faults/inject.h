@@ -1,5 +1,6 @@
 /* Makes the nth event of one kind fail. The program is linked with --wrap for malloc, calloc,
- * realloc, free and pthread_create; SQLite gets an allocator and a VFS that pass calls on. */
+ * realloc, free, blocks_use_host and pthread_create; SQLite gets an allocator and a VFS that pass
+ * calls on. */
 #pragma once
 
 #include "database.h"

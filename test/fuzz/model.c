@@ -21,7 +21,7 @@ static void seed(Random *random, Buffer *input) {
     APPEND_ANY(random, &options, "\"tied\": true}", "\"stopwords\": [\"a\"]}", "\"window\": 0}",
                "\"tokenizer\": \"whitespace\"}", "\"tokenizer\": \"porter ascii\"}");
     sqlite3_stmt *train = prepare("SELECT vec_train('a cat saw a dog', ?)");
-    sqlite3_bind_text(train, 1, (char *)options.bytes, (int)options.size, free);
+    sqlite3_bind_text(train, 1, (char *)options.bytes, (int)options.size, deallocate);
     CHECK(sqlite3_step(train) == SQLITE_ROW, "%s", sqlite3_errmsg(sqlite3_db_handle(train)));
     const void *model = sqlite3_column_blob(train, 0);
     buffer_append(input, model, (size_t)sqlite3_column_bytes(train, 0), &(Error){0});

@@ -16,7 +16,7 @@ void search_free(Search *search) {
     reranker_free(&search->reranker);
     array_free(&search->hits);
     array_free(&search->in_code_space);
-    free(search);
+    deallocate(search);
 }
 
 void search_begin(Search *search, const State *state, Query query, Condition condition) {

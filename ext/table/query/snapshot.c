@@ -61,7 +61,7 @@ typedef struct {
 const Calibration *snapshot_calibration(Index *index, Snapshot *snapshot, Error *error) {
     const CachedCalibration *cached = cache_get(&snapshot->calibration);
     if (cached) return &cached->calibration;
-    CachedCalibration *loaded = allocate(1, sizeof *loaded, error);
+    CachedCalibration *loaded = allocate_lasting(1, sizeof *loaded, error);
     if (!loaded ||
         !state_read_calibration(index->state, index->number, &loaded->calibration, error)) {
         deallocate(loaded);
@@ -154,7 +154,7 @@ static bool scan_from(Loader *loader, Snapshot *snapshot, size_t first, Scan *sc
         if (chunk) chunks[count++] = chunk;
     }
     if (!failed(error)) scan_chunks(scan, chunks, count);
-    free((void *)chunks);
+    deallocate((void *)chunks);
     return !failed(error);
 }
 

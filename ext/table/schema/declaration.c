@@ -308,7 +308,7 @@ void declaration_free(Declaration *declaration) {
         sqlite3_free(declaration->columns[i].type);
         sqlite3_free(declaration->columns[i].collation);
     }
-    free(declaration->columns);
+    deallocate(declaration->columns);
     sqlite3_free(declaration->tokenizer);
 }
 

@@ -97,6 +97,6 @@ Chunk *changes_replay(Shadows *shadows, const ChunkEntry *entry, const Chunk *se
         fail_damaged(error, "a wrong number of rows in chunk", entry->id);
     array_free(&replay.removed);
     if (!failed(error)) return chunk;
-    free(chunk);
+    deallocate(chunk);
     return NULL;
 }

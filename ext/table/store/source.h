@@ -16,7 +16,7 @@ typedef struct {
     /* Visits every vector in order of rowid, for as long as `visit` returns true. */
     bool (*each)(VectorSource *source, VectorVisitor *visit, void *context, Error *error);
 
-    void (*free)(VectorSource *source);
+    void (*close)(VectorSource *source);
 } SourceMethods;
 
 struct VectorSource {
