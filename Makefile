@@ -120,7 +120,7 @@ demo:
 	@tools/demo.sh '$(subst ','\'',$(value CORPUS))'
 
 test:
-	@$(REQUIRE) tcl libsqlite3-tcl locales
+	@$(REQUIRE) tcl libsqlite3-tcl locales unicode-data bzip2
 	@$(MAKE) $(QUIETLY) programs
 	@vec0=$$(tools/sqlite-vec.sh) || echo 'Without sqlite-vec, the tests of moving from it are skipped.'; \
 		VECSIM_SQLITE_VEC=$$vec0 VECSIM_LIBRARY=$(LIBRARY) VECSIM_BUILD=$(BUILD) tclsh test/run.tcl $(TESTS)

@@ -39,7 +39,8 @@ test_python() {
     python=$cache/hosts-python/bin/python
     "$python" -m pip install --quiet --target "$work/python" "git+file://$work/source"
     export PYTHONPATH="$work/python"
-    "$python" -m pytest -q -p no:cacheprovider -o faulthandler_timeout=60 test/hosts/test_python.py
+    "$python" -m pytest -q -p no:cacheprovider -o faulthandler_timeout=60 \
+        test/hosts/test_python.py test/hosts/test_pretrained.py
     expect 'yet +[0-9.]+  where is my order' "$python" examples/sentences.py
     expect 'keywords: +[0-9.]+  error E204' "$python" examples/sentences.py 'what is "E204'
     expect 'agree.*Killing.*agree' "$python" examples/shards.py
