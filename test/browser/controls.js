@@ -13,7 +13,8 @@ module.exports = [
       assert.equal(await reader.page.inputValue("#search"), "CAFE 3015+-/0n?", "the map's keys are text here");
       assert.deepEqual(await reader.texts("#status"), ["0 matches"]);
       await reader.press("Enter", ...Array(6).fill("Backspace"), "ArrowLeft", "ArrowRight");
-      assert.deepEqual([await reader.texts("#status"), await reader.litCount(), await reader.zoom()], [["11 matches"], 11, 1]);
+      assert.deepEqual(await reader.texts("#status"), ["11 matches"]);
+      assert.deepEqual([await reader.litCount(), await reader.zoom()], [11, 1]);
       await reader.press("Enter");
       assert.equal(await reader.picked(), "Café 3015", "Enter goes to the whole match");
     },
@@ -60,6 +61,13 @@ module.exports = [
       const [, second] = await reader.texts("#nearest span");
       await reader.press("Tab", "Tab", "Tab", "Tab", "ArrowDown", "Enter");
       assert.deepEqual([await reader.picked(), await focused(reader)], [second, "card"]);
+    },
+  },
+  {
+    name: "keys-scroll-a-long-label", page: "text", only: "desktop",
+    async check(reader) {
+      await reader.search("Supercali", "Enter", "Tab", "Tab", "Tab", "PageDown");
+      await reader.page.waitForFunction(() => document.getElementById("sheet").scrollTop > 100);
     },
   },
   {
@@ -131,7 +139,11 @@ module.exports = [
   {
     name: "clear-by-touch", page: "foods", only: "phone",
     async check(reader) {
-      const choices = [() => reader.tapOn("#legend button"), () => reader.search("li"), () => reader.search("li", "Enter")];
+      const choices = [
+        () => reader.tapOn("#legend button"),
+        () => reader.search("li"),
+        () => reader.search("li", "Enter"),
+      ];
       for (const choose of choices) {
         await choose();
         assert.ok(!await reader.isClear());

@@ -1,6 +1,7 @@
 // Groups have names and colours, and what is picked or found comes into view.
 /* global map, view, painter */
 const assert = require("node:assert/strict");
+const { distance } = require("./reader.js");
 
 /** Each swatch of the legend in OKLab, where a distance of 0.02 is about the least that the eye sees. */
 const legendColours = () => [...document.querySelectorAll("#legend i")].map((swatch) => {
@@ -40,9 +41,10 @@ module.exports = [
     async check({ page }) {
       for (const colorScheme of ["dark", "light"]) {
         await page.emulateMedia({ colorScheme });
-        await page.waitForFunction((isDark) => painter.context.getImageData(0, 0, 1, 1).data[0] < 128 === isDark, colorScheme === "dark");
+        await page.waitForFunction((scheme) =>
+          scheme === (painter.context.getImageData(0, 0, 1, 1).data[0] < 128 ? "dark" : "light"), colorScheme);
         const colours = await page.evaluate(legendColours);
-        const gaps = colours.flatMap((a, i) => colours.slice(0, i).map((b) => Math.hypot(...a.map((x, axis) => x - b[axis]))));
+        const gaps = colours.flatMap((a, i) => colours.slice(0, i).map((b) => distance(a, b)));
         assert.equal(colours.length, 24);
         assert.ok(Math.min(...gaps) > 0.07, `two ${colorScheme} colours are ${Math.min(...gaps)} apart`);
       }

@@ -2,7 +2,7 @@
 /* global map */
 const assert = require("node:assert/strict");
 
-const EQUAL = ["lime", "citron", "yuzu"];
+const STORY = "Story 7: markets fall again as rates rise";
 
 function tenNearest(reader, label) {
   return reader.page.evaluate((label) => {
@@ -28,13 +28,14 @@ const findsNeighbours = (...labels) => async (reader) => {
 module.exports = [
   { name: "neighbours-in-a-crowd", page: "crowd", check: findsNeighbours("Café 59999", "Café 31416") },
   { name: "neighbours-with-thumbnails", page: "pictures", check: findsNeighbours("1234") },
-  { name: "neighbours-with-long-labels", page: "news", check: findsNeighbours("Story 7: markets fall again as rates rise") },
+  { name: "neighbours-with-long-labels", page: "news", check: findsNeighbours(STORY) },
   {
     name: "small-map-shows-all", page: "foods",
     async check(reader) {
       const labels = await reader.page.evaluate(() => map.points.map((point) => point.label));
       assert.equal(labels.length, 12);
       await reader.assertLegible(labels);
+      assert.deepEqual((await reader.marks()).flatMap((mark) => mark.group ?? []).sort(), ["0", "1", "2"]);
     },
   },
   {
@@ -42,7 +43,8 @@ module.exports = [
     async check(reader) {
       if (reader.device === "desktop") {
         await reader.hover(await reader.dot("lime"));
-        assert.deepEqual([await reader.tip(), ...(await reader.texts("#tip li")).slice(1)].sort(), EQUAL.toSorted());
+        const [, ...others] = await reader.texts("#tip li");
+        assert.deepEqual([await reader.tip(), ...others].sort(), ["citron", "lime", "yuzu"]);
       }
       const { x, y } = await reader.mark("yuzu");
       await reader.tap([x, y]);

@@ -4,16 +4,17 @@
 const assert = require("node:assert/strict");
 const { pathToFileURL } = require("node:url");
 
+const distance = (a, b) => Math.hypot(...a.map((value, i) => value - b[i]));
+
 function assertNear(actual, expected, margin = 1) {
-  const gap = Math.hypot(...[actual].flat().map((value, i) => value - [expected].flat()[i]));
-  assert.ok(gap <= margin, `${actual} is not near ${expected}`);
+  assert.ok(distance([actual].flat(), [expected].flat()) <= margin, `${actual} is not near ${expected}`);
 }
 
 class Reader {
   static async start(browser, device, options) {
     const page = await browser.newPage({ ...options, reducedMotion: "reduce" });
     const session = await page.context().newCDPSession(page);
-    const reader = Object.assign(new Reader(), { page, session, device, ...options.viewport, faults: [], opened: null });
+    const reader = Object.assign(new Reader(), { page, session, device, ...options.viewport, faults: [] });
     page.setDefaultTimeout(60_000);
     page.on("pageerror", (error) => reader.faults.push(error.stack));
     page.on("request", (request) => /^(file|data):/.test(request.url()) || reader.faults.push(request.url()));
@@ -111,8 +112,8 @@ class Reader {
 
   /** The text of each matching element that is shown. */
   texts(selector) {
-    return this.page.evaluate((selector) =>
-      [...document.querySelectorAll(selector)].filter((node) => node.checkVisibility()).map((node) => node.textContent), selector);
+    return this.page.evaluate((selector) => [...document.querySelectorAll(selector)]
+      .filter((node) => node.checkVisibility()).map((node) => node.textContent), selector);
   }
 
   async tip() {
@@ -151,8 +152,9 @@ class Reader {
 
   assertOnScreen(box) {
     const { x, y, width, height } = box;
-    assert.ok(x >= 0 && y >= 0 && x + width <= this.width && y + height <= this.height, `${JSON.stringify(box)} is off screen`);
+    const isInside = x >= 0 && y >= 0 && x + width <= this.width && y + height <= this.height;
+    assert.ok(isInside, `${JSON.stringify(box)} is off screen`);
   }
 }
 
-module.exports = { Reader, assertNear };
+module.exports = { Reader, assertNear, distance };

@@ -21,7 +21,8 @@ const runsRightToLeft = (node) => {
 
 /** How much ink there is on the left and on the right of a mark. */
 const inkOfHalves = ({ x, y, width }) => [x - width / 2, x].map((left) => {
-  const { data } = painter.context.getImageData(...[left, y - 4, width / 2, 8].map((pixels) => pixels * devicePixelRatio));
+  const half = [left, y - 4, width / 2, 8].map((pixels) => pixels * devicePixelRatio);
+  const { data } = painter.context.getImageData(...half);
   return data.reduce((sum, value) => sum + 255 - value, 0);
 });
 
@@ -42,7 +43,7 @@ module.exports = [
       await reader.press("/");
       await reader.session.send("Input.imeSetComposition", { text: "日", selectionStart: 1, selectionEnd: 1 });
       await reader.press("Enter");
-      assert.match(await reader.page.inputValue("#search"), /日/, "Enter belongs to an input method that is composing");
+      assert.match(await reader.page.inputValue("#search"), /日/, "Enter belongs to the input method");
       await reader.page.keyboard.insertText("日本");
     },
   },
@@ -73,7 +74,7 @@ module.exports = [
       await reader.assertLegible([label]);
       const shown = (await reader.marks()).map((mark) => mark.text);
       for (const character of [FAMILY, "🇫🇷", "e\u0301\u0323"])
-        assert.ok(shown.some((text) => new RegExp(`^(${character})+…$`).test(text)), `${character} is cut in ${shown}`);
+        assert.ok(shown.some((text) => new RegExp(`^(${character})+…$`).test(text)), shown.join());
       const { x, y } = await reader.mark(label);
       if (reader.device === "desktop") {
         await reader.hover([x, y]);

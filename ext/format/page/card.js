@@ -19,9 +19,11 @@ function placeTip(tip, box) {
   const { width, height } = tip.getBoundingClientRect();
   const [below, above] = [box.y + box.height / 2 + 12, box.y - box.height / 2 - 12 - height];
   const top = below + height < innerHeight - 6 || above < 6 ? below : above;
-  tip.style.translate = `${clamp(box.x + 10, 6, innerWidth - width - 6)}px ${clamp(top, 6, innerHeight - height - 6)}px`;
+  const [x, y] = [clamp(box.x + 10, 6, innerWidth - width - 6), clamp(top, 6, innerHeight - height - 6)];
+  tip.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
 }
 
+/** Fills the tip's card, and returns the lines that go below it. */
 function describePoint(tip, point, coincident) {
   const text = shorten(point.label, MOST_TIP_CHARACTERS);
   const lines = coincident.slice(0, MOST_TIP_LABELS).map(({ label }) => shorten(label, 80));
@@ -37,7 +39,7 @@ function showTip(target, layout) {
   const [tip, ring] = [element("tip"), element("ring")];
   const { point, group } = target ?? {};
   tip.hidden = !target;
-  ring.hidden = !point || target.style && !target.text;
+  ring.hidden = !point || Boolean(target.dot && point.image);
   element("map").classList.toggle("pointing", Boolean(target));
   if (!target) return;
   if (group) fillCard(tip, null, shorten(group.title, MOST_TIP_CHARACTERS), counted(group.points.length, "point"));

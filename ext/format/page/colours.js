@@ -21,7 +21,8 @@ function resolveColour(css) {
   const { data } = context.getImageData(0, 0, 1, 1);
   const [red, green, blue] = data;
   const isLight = 0.21 * red ** 2 + 0.72 * green ** 2 + 0.07 * blue ** 2 > 126 ** 2;
-  return { css: `rgb(${red} ${green} ${blue})`, pixel: new Int32Array(data.buffer)[0], text: isLight ? "#000" : "#fff" };
+  const [pixel] = new Int32Array(data.buffer);
+  return { css: `rgb(${red} ${green} ${blue})`, pixel, text: isLight ? "#000" : "#fff" };
 }
 
 /** How alike two colours of the palette look on small dots, where lightness tells less than hue. */
@@ -37,8 +38,13 @@ function arrangeColours(groups) {
   const centres = groups.slice(0, MOST_ARRANGED).map((group) => group.centre);
   const closeness = centres.map((a) => centres.map((b) => 1 / (0.001 + squaredDistance(a, b))));
   const alike = PALETTE.map((a) => PALETTE.map((b) => likeness(a, b)));
-  const gainOfSwap = (a, b) => choices.slice(0, centres.length).reduce((gain, other, i) => i === a || i === b ? gain :
-    gain + (closeness[a][i] - closeness[b][i]) * (alike[choices[a]][other] - alike[choices[b]][other]), 0);
+  const gainOfSwap = (a, b) => {
+    const [likeA, likeB] = [alike[choices[a]], alike[choices[b]]];
+    let gain = 0;
+    for (let i = 0; i < centres.length; i++)
+      if (i !== a && i !== b) gain += (closeness[a][i] - closeness[b][i]) * (likeA[choices[i]] - likeB[choices[i]]);
+    return gain;
+  };
   for (let pass = 0; pass < 3; pass++)
     for (let a = 0; a < centres.length; a++)
       for (let b = 0; b < a; b++) if (gainOfSwap(a, b) > 0) [choices[a], choices[b]] = [choices[b], choices[a]];

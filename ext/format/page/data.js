@@ -20,7 +20,8 @@ function readMap() {
   const { markers, places } = JSON.parse(element("data").textContent);
   const groups = new Map();
   const rows = markers.map(([label, name, image], i) => {
-    if (!groups.has(name)) groups.set(name, { name, points: [], isNumbered: /^-?\d+$/.test(name), isBackground: false });
+    if (!groups.has(name))
+      groups.set(name, { name, points: [], isNumbered: /^-?\d+$/.test(name), isBackground: false });
     const group = groups.get(name);
     const [x, y] = [places[2 * i], -places[2 * i + 1]]; // On screen, y runs downwards.
     const point = { x, y, label: label ?? "", group, image, lit: true, folded: null };

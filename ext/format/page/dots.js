@@ -44,7 +44,10 @@ function stampDots(frame, ratio, view, points, radius) {
     const { pixel } = point.group.colour;
     const colour = point.lit ? pixel : blend(theme.paper.pixel, pixel, UNLIT_ALPHA);
     const centre = y * width + x;
-    for (let i = 0; i < cells.length; i += 2) pixels[centre + cells[i]] = blend(pixels[centre + cells[i]], colour, cells[i + 1]);
+    for (let i = 0; i < cells.length; i += 2) {
+      const at = centre + cells[i];
+      pixels[at] = blend(pixels[at], colour, cells[i + 1]);
+    }
   }
 }
 

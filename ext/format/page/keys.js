@@ -17,10 +17,17 @@ function listenForKeys(view, { onClear, onStep, onEnter }) {
     ArrowLeft: () => view.pan(PAN_PIXELS, 0),
     ArrowRight: () => view.pan(-PAN_PIXELS, 0),
   };
-  const outsideSheet = { ...anywhere, ArrowUp: () => view.pan(0, PAN_PIXELS), ArrowDown: () => view.pan(0, -PAN_PIXELS) };
+  const outsideSheet = {
+    ...anywhere,
+    ArrowUp: () => view.pan(0, PAN_PIXELS),
+    ArrowDown: () => view.pan(0, -PAN_PIXELS),
+  };
   const onMap = { ...outsideSheet, Enter: onEnter };
-  const keysAt = (target) =>
-    target.matches("input") ? {} : target.closest("#sheet") ? anywhere : target.matches("button") ? outsideSheet : onMap;
+  const keysAt = (target) => {
+    if (target.matches("input")) return {};
+    if (target.closest("#sheet")) return anywhere;
+    return target.matches("button") ? outsideSheet : onMap;
+  };
 
   addEventListener("keydown", (event) => {
     if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;

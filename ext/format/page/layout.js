@@ -3,11 +3,17 @@
 /* global clamp, nearestPoints, Room, SPOTS, STYLES, captionOf, distanceToBox */
 /* exported Layout */
 
-const FEW_POINTS = 120; // So few all get a label, at the end of a line if need be.
-const CROWD = 400; // More get labels only here and there.
+const FEW_POINTS = 120; // With no more than this, a label may stand further out, at the end of a line.
+const CROWD = 400; // More than this many get labels only here and there, which may cover dots.
 const PIXELS_PER_GROUP_NAME = 22000;
 
 const closeSpots = (point) => (point.image ? SPOTS.over : SPOTS.beside);
+
+/** Thumbnails are larger on a small map, and grow with the zoom, though more slowly than the gaps between them. */
+function tileSideFor(count, { scale, fitScale, stage }) {
+  const largest = clamp(Math.min(stage.width, stage.height) / 7, 28, 84);
+  return Math.min(Math.max(900 / Math.sqrt(count), 34) * (scale / fitScale) ** 0.4, largest);
+}
 
 class Layout {
   constructor(map, view, choice) {
@@ -26,9 +32,7 @@ class Layout {
     Object.assign(this, { previous, marks: new Map(), room: new Room(view), scale: view.scale });
     this.visible = map.points.filter((point) => view.isInWindow(point));
     this.lit = this.choice.isEmpty ? this.visible : this.visible.filter((point) => point.lit);
-    const zoom = view.scale / view.fitScale;
-    const largest = Math.min(view.stage.width, view.stage.height) / 7;
-    this.tileSide = Math.min(Math.max(900 / Math.sqrt(map.points.length), 34) * zoom ** 0.4, clamp(largest, 28, 84));
+    this.tileSide = tileSideFor(map.points.length, view);
 
     const featured = this.choice.featured.filter((point) => view.shows(point));
     const dots = this.lit.length > CROWD ? featured : [...featured, ...this.lit];
@@ -45,28 +49,32 @@ class Layout {
   /** The picked point keeps its spot, so that a label does not jump from under the click. */
   placeFeatured(points) {
     const picked = this.choice.point;
-    const place = (point, spots) => this.placePoint(point, spots, 1, point === picked ? STYLES.picked : STYLES.neighbour);
+    const place = (point, spots) =>
+      this.placePoint(point, spots, 1, point === picked ? STYLES.picked : STYLES.neighbour);
     const spot = this.previous.get(picked)?.spot;
     if (spot?.distance === 0 && points.includes(picked)) place(picked, [spot]);
     for (const point of points) place(point, closeSpots(point));
     for (const point of points) place(point, SPOTS.far);
   }
 
+  /** Every label takes a spot by its dot if it can, before any takes one further out. */
   placeFew() {
     const points = this.lit.filter((point) => this.view.shows(point));
     for (const point of points) this.placePoint(point, closeSpots(point), 1);
     const further = points.length > FEW_POINTS / 2 || this.choice.point ? SPOTS.near : SPOTS.far;
-    for (const point of points) this.placePoint(point, further, 1);
     this.placeGroupNames([...SPOTS.beside, ...further]);
+    for (const point of points) this.placePoint(point, further, 1);
   }
 
+  /** The more points there are, the wider the margins between labels, so that the dots still show. */
   placeMany() {
     const count = this.lit.length;
     const margin = count > 4 * CROWD ? 15 : count > CROWD ? 6 : 1;
     const spots = count > CROWD ? SPOTS.sides : SPOTS.beside;
     this.placeGroupNames([...SPOTS.over, ...SPOTS.beside]);
     for (const { point, spot } of this.previous.values())
-      if (point?.lit && !spot.distance && this.view.shows(point)) this.placePoint(point, [spot], point.image ? 1 : margin);
+      if (point?.lit && !spot.distance && this.view.shows(point))
+        this.placePoint(point, [spot], point.image ? 1 : margin);
     for (const point of count > CROWD ? this.thinned() : this.lit) {
       if (count > CROWD ? !this.room.isFree(this.dotOf(point)) : !this.view.shows(point)) continue;
       if (point.image) this.placePoint(point, SPOTS.over, 1);
@@ -104,7 +112,9 @@ class Layout {
     let spare = choice.query ? 0 : Math.max((view.stage.width * view.stage.height) / PIXELS_PER_GROUP_NAME, 12);
     for (const group of this.map.named) {
       if (spare < 1) break;
-      if (!group.name || !group.points[0].lit || !view.shows(group.centre)) continue;
+      const [first, second] = group.points;
+      const addsSomething = group.name && (second || group.name !== first.label);
+      if (!addsSomething || !first.lit || !view.shows(group.centre)) continue;
       const [dot, caption] = [this.dotOf(group.centre), captionOf(group.shortTitle, STYLES.group)];
       const box = this.room.find(dot, caption, spots, 6);
       if (box) this.add(group, { ...box, dot, style: STYLES.group, group, text: caption.text }, 2);

@@ -99,7 +99,10 @@ layout.update();
 painter.paint();
 
 const targetOf = (event) => event && layout.targetAt(event, REACH[event.pointerType] ?? REACH.mouse);
-listenForGestures(canvas, view, { onTap: (event) => pick(targetOf(event)), onHover: (event) => pointAt(targetOf(event)) });
+listenForGestures(canvas, view, {
+  onTap: (event) => pick(targetOf(event)),
+  onHover: (event) => pointAt(targetOf(event)),
+});
 listenForKeys(view, { onClear: clear, onStep: step, onEnter: pickPointedOrMiddle });
 
 addEventListener("resize", () => {

@@ -4,7 +4,8 @@
 
 class Painter {
   constructor(canvas, layout, thumbnails) {
-    Object.assign(this, { canvas, layout, thumbnails, frame: null, context: canvas.getContext("2d", { alpha: false }) });
+    Object.assign(this, { canvas, layout, thumbnails, frame: null });
+    this.context = canvas.getContext("2d", { alpha: false });
   }
 
   paint() {
@@ -22,7 +23,7 @@ class Painter {
     const marks = [...layout.marks.values()];
     for (const mark of marks) if (mark.spot.distance || mark.style !== STYLES.label) this.paintLeader(mark);
     for (const mark of marks) if (mark.point && (mark.spot.dx || mark.spot.dy)) this.paintMarkedDot(mark);
-    if (layout.choice.point) this.paintCircle(layout.dotOf(layout.choice.point), 8, null, theme.ink, 2.5);
+    if (layout.choice.point) this.paintPickedDot(layout.choice.point);
     for (const mark of marks) {
       if (mark.text) this.paintCaption(mark);
       else this.paintTile(mark);
@@ -42,12 +43,12 @@ class Painter {
     this.finishPath(fill, outline, lineWidth);
   }
 
-  paintLeader({ x, y, width, height, dot, point, group }) {
+  paintLeader({ x, y, width, height, dot, style, point, group }) {
     const nearest = (at, middle, size) => clamp(at, middle - size / 2 + 3, middle + size / 2 - 3);
     this.context.beginPath();
     this.context.moveTo(dot.x, dot.y);
     this.context.lineTo(nearest(dot.x, x, width), nearest(dot.y, y, height));
-    this.finishPath(null, (group ?? point.group).colour, 0.7);
+    this.finishPath(null, style === STYLES.neighbour ? theme.ink : (group ?? point.group).colour, 0.7);
   }
 
   /** A dot stands out from the crowd when it has a label, so that the two are seen to belong together. */
@@ -55,6 +56,12 @@ class Painter {
     const isPlain = style === STYLES.label;
     const radius = isPlain ? Math.max(dotRadius(this.layout.lit.length, this.layout.view) + 0.5, 3) : 4.5;
     this.paintCircle(dot, radius, point.group.colour, isPlain ? theme.paper : theme.ink, 1);
+  }
+
+  paintPickedDot(point) {
+    const dot = this.layout.dotOf(point);
+    this.paintCircle(dot, 8, theme.paper, theme.ink, 2.5);
+    this.paintCircle(dot, 4.5, point.group.colour, null, 1);
   }
 
   paintPill({ x, y, width, height }, fill, outline) {
@@ -69,8 +76,8 @@ class Painter {
     const baseline = mark.y + 4.25;
     context.font = style.font;
     if (style === STYLES.label) {
-      const isFaint = this.layout.choice.point || point.group.isBackground;
-      Object.assign(context, { strokeStyle: theme.paper.css, fillStyle: theme[isFaint ? "faint" : "ink"].css, lineWidth: 3 });
+      const ink = point.group.isBackground ? theme.faint : theme.ink;
+      Object.assign(context, { strokeStyle: theme.paper.css, fillStyle: ink.css, lineWidth: 3 });
       context.strokeText(text, x, baseline);
     } else {
       const fill = group?.colour ?? (style === STYLES.picked ? theme.ink : theme.paper);

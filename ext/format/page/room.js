@@ -45,7 +45,8 @@ class Room {
 
   isFree(box) {
     const overlaps = (other) =>
-      2 * Math.abs(box.x - other.x) < box.width + other.width && 2 * Math.abs(box.y - other.y) < box.height + other.height;
+      2 * Math.abs(box.x - other.x) < box.width + other.width &&
+      2 * Math.abs(box.y - other.y) < box.height + other.height;
     return !this.someBucket(box, (bucket) => bucket.some(overlaps));
   }
 

@@ -1,6 +1,7 @@
 // Searching, shortening and counting, for text in any script.
 /* exported fold, isolate, shorten, counted */
 
+const LONGEST_CHARACTER = 16; // In code units. Text with thousands of accents on a letter takes minutes to measure.
 const graphemes = new Intl.Segmenter();
 
 /** Text without case or accents. Lower case alone would keep the Greek final sigma apart, and the sharp s. */
@@ -17,9 +18,9 @@ const counted = (count, one, many = `${one}s`) => `${count.toLocaleString()} ${c
  */
 function shorten(text, most, fits = () => true) {
   if (text.length <= most && fits(text)) return text;
-  const ends = [];
-  for (const { index } of graphemes.segment(text)) if (ends.push(index) > most) break;
-  if (ends.length <= most && fits(text)) return text;
+  const [start, ends] = [text.slice(0, most * LONGEST_CHARACTER), []];
+  for (const { index } of graphemes.segment(start)) if (ends.push(index) > most) break;
+  if (ends.length <= most && start === text && fits(text)) return text;
   const cut = (count) => `${text.slice(0, ends[count]).trimEnd()}…`;
   let [low, high] = [0, ends.length - 1];
   while (low < high) {
