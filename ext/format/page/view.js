@@ -19,7 +19,8 @@ function boundsOf(points) {
 
 class View {
   constructor(points, onMove) {
-    Object.assign(this, { bounds: boundsOf(points), onMove, flight: null });
+    const margin = points.length > 50 ? 0.15 : 0.3; // On a small map, the outermost points have labels too.
+    Object.assign(this, { bounds: boundsOf(points), margin, onMove, flight: null });
     this.resize();
   }
 
@@ -69,7 +70,7 @@ class View {
 
   /** The scale at which a box fills the stage, less a margin for labels. */
   scaleToFit({ width, height }) {
-    const within = (side) => Math.max(side - Math.min(side / 6, 90), 20);
+    const within = (side) => Math.max(side - this.margin * Math.min(side, 600), 20);
     return Math.min(within(this.stage.width) / width, within(this.stage.height) / height);
   }
 
