@@ -117,7 +117,7 @@ module.exports = [
   {
     name: "double-click-on-a-result", page: "crowd",
     async check(reader) {
-      for (const row of [1, 4]) {
+      for (const row of [1, reader.device === "desktop" ? 8 : 4]) {
         await reader.search("Café 3015");
         const label = (await reader.texts("#results span"))[row - 1];
         await reader.tapOn(`#results button:nth-child(${row})`, 2);

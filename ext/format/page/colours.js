@@ -20,7 +20,7 @@ function resolveColour(css) {
   context.fillRect(0, 0, 1, 1);
   const { data } = context.getImageData(0, 0, 1, 1);
   const [red, green, blue] = data;
-  const isLight = 0.21 * red ** 2 + 0.72 * green ** 2 + 0.07 * blue ** 2 > 126 ** 2;
+  const isLight = 0.21 * red ** 2 + 0.72 * green ** 2 + 0.07 * blue ** 2 > 138 ** 2;
   const [pixel] = new Int32Array(data.buffer);
   return { css: `rgb(${red} ${green} ${blue})`, pixel, text: isLight ? "#000" : "#fff" };
 }

@@ -71,7 +71,7 @@ class Layout {
     const count = this.lit.length;
     const margin = count > 4 * CROWD ? 15 : count > CROWD ? 6 : 1;
     const spots = count > CROWD ? SPOTS.sides : SPOTS.beside;
-    this.placeGroupNames([...SPOTS.over, ...SPOTS.beside]);
+    this.placeGroupNames([...SPOTS.over, ...SPOTS.beside, ...SPOTS.near]);
     for (const { point, spot } of this.previous.values())
       if (point?.lit && !spot.distance && this.view.shows(point))
         this.placePoint(point, [spot], point.image ? 1 : margin);
