@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "kernel/bags.h"
 #include "kernel/codes.h"
 #include "kernel/dense.h"
 #include "kernel/elements.h"
@@ -20,6 +21,7 @@
     FAMILY(DenseKernels, dense, set) \
     FAMILY(ElementKernels, elements, set) \
     FAMILY(ForceKernels, forces, set) \
+    FAMILY(BagKernels, bags, set) \
     FAMILY(SgnsKernels, sgns, set) \
     FAMILY(MeasureKernels, measure, set)
 // clang-format on

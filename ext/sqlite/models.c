@@ -1,7 +1,8 @@
-/* What SQL can read from a model: vec_words(model) and vec_model_info(model). */
+/* Models as SQL values: vec_words(model) and vec_model_info(model) read one, and the aggregate
+ * vec_model(key, vector [, count]) makes one. */
 #include "sqlite/registry.h"
 #include "sqlite/vector.h"
-#include "train/model.h"
+#include "train/imported.h"
 
 #include <math.h>
 
@@ -82,7 +83,65 @@ static bool vec_model_info(const Call *call) {
     return true;
 }
 
+typedef struct {
+    Imported imported;
+    Vector vector;
+} Collection;
+
+static void release_collection(void *state) {
+    Collection *collection = state;
+    imported_free(&collection->imported);
+    vector_free(&collection->vector);
+}
+
+static bool read_key(sqlite3_value *value, Word *key, Error *error) {
+    if (value_is_null(value)) return fail(error, ERROR_INPUT, "a key cannot be NULL");
+    return (key->text = value_text(value, &key->length, error)) &&
+           (key->length || fail(error, ERROR_INPUT, "a key cannot be empty"));
+}
+
+/* The limit keeps any sum of counts within 64 bits. */
+static bool read_count(const Call *call, int64_t *count) {
+    const int64_t most = (int64_t)1 << 40;
+    *count = 1;
+    if (call->count < 3 || value_is_null(call->arguments[2])) return true;
+    return value_integer(call->arguments[2], "count", count, call->error) &&
+           ((*count >= 1 && *count <= most) ||
+            fail(call->error, ERROR_INPUT, "count must be from 1 to 2^40, not %lld",
+                 (long long)*count));
+}
+
+static bool collect_vector(const Call *call) {
+    Collection *collection = call->state;
+    Imported *imported = &collection->imported;
+    Vector *vector = &collection->vector;
+    Error *error = call->error;
+    Word key;
+    int64_t count;
+    if (value_is_null(call->arguments[1])) return true;
+    if (imported->vectors.size > host_size_limit(call_db(call)))
+        return fail(error, ERROR_INPUT,
+                    "the vectors take more than the %zu bytes that a blob may have",
+                    host_size_limit(call_db(call)));
+    return read_key(call->arguments[0], &key, error) && read_count(call, &count) &&
+           vector_read(vector, call->arguments[1], error) &&
+           (!imported->dim || check_same_dim(imported->dim, vector->dim, error)) &&
+           imported_add(imported, key, (uint64_t)count, vector->values, vector->dim, error);
+}
+
+static bool return_collection(const Call *call) {
+    const Imported *imported = &((Collection *)call->state)->imported;
+    if (!imported->dim) return true;
+    Buffer model = {0};
+    bool ok = imported_write(imported, host_size_limit(call_db(call)), &model, call->error);
+    if (ok) result_take_blob(call->context, &model);
+    buffer_free(&model);
+    return ok;
+}
+
 const Function MODEL_FUNCTIONS[] = {
+    {"vec_model", 2, 3, PURE, .step = collect_vector, .result = return_collection,
+     .state_size = sizeof(Collection), .release = release_collection},
     {"vec_model_info", 1, 1, PURE, .scalar = vec_model_info},
     {0},
 };

@@ -56,6 +56,11 @@ static bool read_truth(const Member *member, const char *allowed, bool *truth, E
     return true;
 }
 
+static bool read_switch(const Member *member, Switch *field, Error *error) {
+    field->given = true;
+    return read_truth(member, "true or false", &field->on, error);
+}
+
 static bool read_choice(const Option *option, const Member *member, int *choice, Error *error) {
     List names = {0};
     for (int i = 0; option->choices[i]; i++) {
@@ -94,6 +99,7 @@ static bool read_value(const Option *option, const Member *member, void *field, 
     case OPTION_INT:
     case OPTION_REAL: return read_number(option, member, field, error);
     case OPTION_BOOL: return read_truth(member, "true or false", field, error);
+    case OPTION_SWITCH: return read_switch(member, field, error);
     case OPTION_CHOICE: return read_choice(option, member, field, error);
     case OPTION_SEED: return read_seed(member, field, error);
     case OPTION_PROGRESS: return read_progress(member, field, error);

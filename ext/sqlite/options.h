@@ -15,6 +15,7 @@ typedef enum {
     OPTION_INT,      /* int, from `least` to `most` */
     OPTION_REAL,     /* double, from `least` to `most` */
     OPTION_BOOL,     /* bool: true or false, 1 or 0 */
+    OPTION_SWITCH,   /* Switch: the same, for an option whose default depends on others */
     OPTION_CHOICE,   /* int or enum: the place of a name in `choices` */
     OPTION_TEXT,     /* char *, which the caller releases with sqlite3_free */
     OPTION_ARRAY,    /* the same, holding a JSON array */
@@ -34,6 +35,10 @@ typedef struct {
     bool given;
     uint64_t value;
 } Seed;
+
+typedef struct {
+    bool given, on;
+} Switch;
 
 /* What every long job takes. */
 typedef struct {

@@ -19,7 +19,7 @@ static bool tokens_open(void *state, sqlite3 *db, sqlite3_value **arguments, Err
     TokenRows *rows = state;
     size_t length;
     const char *text = value_bytes(arguments[0], &length, error);
-    return text && train_options_read(&rows->options, db, arguments[1], NULL, error) &&
+    return text && train_options_read(&rows->options, db, arguments[1], (Occasion){0}, error) &&
            tokenizer_run(rows->options.tokenizer, text, length, (TokenSink){keep_token, rows},
                          error);
 }

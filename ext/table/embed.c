@@ -5,7 +5,7 @@
 #include "sqlite/tokenizer.h"
 #include "sqlite/vector.h"
 #include "table/scope.h"
-#include "train/sif.h"
+#include "text/embedder.h"
 
 #include <string.h>
 
@@ -23,7 +23,6 @@ typedef struct {
     sqlite3 *db;
     sqlite3_stmt *select; /* the vector and the count of a key */
     int dim;
-    double count_total;
     Vector vector;
     Tokenizer *tokenizer;
     Embedder embedder;
@@ -42,7 +41,7 @@ typedef struct {
     const char *function;
     bool (*start)(Reader *reader, Table *table, const Call *call); /* may be NULL */
     Answer *answer;
-} Task;
+} Reading;
 
 static void reader_close(void *pointer) {
     Reader *reader = pointer;
@@ -70,11 +69,11 @@ static sqlite3_stmt *prepare_select(const Table *table, Error *error) {
                         table->owner.name, declaration_column(declaration, declaration->key)->name);
 }
 
-static Reader *reader_open(const Call *call, const Task *task) {
+static Reader *reader_open(const Call *call, const Reading *reading) {
     Error *error = call->error;
     size_t length;
     const char *name = value_text(call->arguments[0], &length, error);
-    Table *table = name ? scope_find_table(call_db(call), task->function, name, error) : NULL;
+    Table *table = name ? scope_find_table(call_db(call), reading->function, name, error) : NULL;
     State state;
     Reader *reader =
         table && table_read_state(table, &state, error) ? allocate(1, sizeof *reader, error) : NULL;
@@ -82,35 +81,34 @@ static Reader *reader_open(const Call *call, const Task *task) {
     reader->db = table->owner.db;
     reader->dim = index_dim(&table->indexes[0]);
     reader->select = prepare_select(table, error);
-    if (reader->select && (!task->start || task->start(reader, table, call))) return reader;
+    if (reader->select && (!reading->start || reading->start(reader, table, call))) return reader;
     reader_close(reader);
     return NULL;
 }
 
 /* Reads the row of the key that was just bound, with `code` as the result. */
-static bool read_row(Reader *reader, int code, Meaning *meaning, Error *error) {
+static bool read_row(Reader *reader, int code, WordRow *word, Error *error) {
     sqlite3_stmt *row = reader->select;
     if (!host_ok(reader->db, code, error) || !host_step(row, error)) return !failed(error);
     sqlite3_value *vector = sqlite3_column_value(row, 0);
     if (value_is_null(vector)) return true;
     if (!vector_read_unchecked(&reader->vector, vector, error)) return false;
-    double count = sqlite3_column_double(row, 1), total = reader->count_total;
-    *meaning = (Meaning){reader->vector.values, count > 0 && total > 0 ? MIN(count / total, 1) : 0};
+    *word = (WordRow){reader->vector.values, sqlite3_column_double(row, 1)};
     return check_same_dim(reader->dim, reader->vector.dim, error);
 }
 
 static bool look_up(Reader *reader, sqlite3_value *key, Error *error) {
-    Meaning meaning = {0};
-    return read_row(reader, sqlite3_bind_value(reader->select, 1, key), &meaning, error) &&
-           (!meaning.vector || buffer_append(&reader->answer, meaning.vector,
-                                             (size_t)reader->dim * sizeof(float), error));
+    WordRow word = {0};
+    return read_row(reader, sqlite3_bind_value(reader->select, 1, key), &word, error) &&
+           (!word.vector || buffer_append(&reader->answer, word.vector,
+                                          (size_t)reader->dim * sizeof(float), error));
 }
 
-static bool fetch_word(void *source, Word word, Meaning *meaning, Error *error) {
+static bool fetch_word(void *source, Word key, WordRow *word, Error *error) {
     Reader *reader = source;
     sqlite3_reset(reader->select);
-    int code = sqlite3_bind_text(reader->select, 1, word.text, (int)word.length, SQLITE_TRANSIENT);
-    return read_row(reader, code, meaning, error);
+    int code = sqlite3_bind_text(reader->select, 1, key.text, (int)key.length, SQLITE_TRANSIENT);
+    return read_row(reader, code, word, error);
 }
 
 static bool sum_counts(Table *table, double *total, Error *error) {
@@ -144,11 +142,12 @@ static bool start_embedding(Reader *reader, Table *table, const Call *call) {
                     "\"%.200s\" has no TEXT PRIMARY KEY to look words up in: name the table of "
                     "words or, if the tokens are rowids, create it with tokenizer=unicode",
                     table->owner.name);
+    WordSource source = {reader->dim, .fetch = fetch_word, .context = reader};
     if (count_column(declaration) >= 0 &&
-        !read_count_total(call->state, table, &reader->count_total, error))
+        !read_count_total(call->state, table, &source.settings.total, error))
         return false;
     reader->progress = host_progress(reader->db, "vec_embed", PROGRESS_OFF);
-    reader->embedder = (Embedder){reader->dim, fetch_word, reader, .progress = &reader->progress};
+    reader->embedder = (Embedder){.cache.source = source, .progress = &reader->progress};
     if (!(reader->tokenizer = tokenizer_open(reader->db, declaration->tokenizer, error)))
         return false;
     tokenizer_set_lexicon(reader->tokenizer, (Lexicon){embedder_knows, &reader->embedder});
@@ -180,11 +179,11 @@ static bool answer_once(Reader *reader, Answer *answer, sqlite3_value *value, Er
     return ok;
 }
 
-static bool call_reader(const Call *call, const Task *task) {
+static bool call_reader(const Call *call, const Reading *reading) {
     Reader *kept = sqlite3_get_auxdata(call->context, 0);
-    Reader *reader = kept ? kept : reader_open(call, task);
+    Reader *reader = kept ? kept : reader_open(call, reading);
     if (!reader) return false;
-    bool ok = answer_once(reader, task->answer, call->arguments[1], call->error);
+    bool ok = answer_once(reader, reading->answer, call->arguments[1], call->error);
     if (ok && reader->answer.size)
         result_vector(call->context, BUFFER_ITEMS(float, &reader->answer), reader->dim);
     if (!kept) sqlite3_set_auxdata(call->context, 0, reader, reader_close);
@@ -193,12 +192,12 @@ static bool call_reader(const Call *call, const Task *task) {
 
 /* vec_lookup(table, key) */
 static bool vec_lookup(const Call *call) {
-    return call_reader(call, &(Task){"vec_lookup", NULL, look_up});
+    return call_reader(call, &(Reading){"vec_lookup", NULL, look_up});
 }
 
 /* vec_embed(table, text) */
 static bool vec_embed(const Call *call) {
-    return call_reader(call, &(Task){"vec_embed", start_embedding, embed});
+    return call_reader(call, &(Reading){"vec_embed", start_embedding, embed});
 }
 
 /* Their results change with the table, so they are not deterministic, and no index may hold them.

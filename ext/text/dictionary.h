@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "text/token.h"
 
 #define NO_WORD UINT32_MAX
 
@@ -9,6 +10,10 @@ typedef struct {
     const char *text;
     size_t length;
 } Word;
+
+static inline bool sink_take_word(TokenSink sink, Word word, Error *error) {
+    return sink_take(sink, word.text, word.length, error);
+}
 
 typedef struct {
     uint64_t count;

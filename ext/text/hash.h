@@ -1,4 +1,4 @@
-/* A quick hash of bytes, for tables of words. */
+/* A quick hash of bytes, for tables of words. Stored tables depend on its very values. */
 #pragma once
 
 #include "base/random.h"

@@ -12,6 +12,13 @@ typedef struct {
     uint32_t ids[PASSAGE_IDS];
 } Encoder;
 
+static void survey(Corpus *corpus, const uint32_t *ids, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        corpus->starts += !is_mark(ids[i]) && (i == 0 || is_mark(ids[i - 1]));
+        corpus->tokens += !is_mark(ids[i]);
+    }
+}
+
 static bool write_passage(Encoder *encoder, size_t length, Error *error) {
     Corpus *corpus = encoder->corpus;
     uint32_t *ids = encoder->ids;
@@ -20,6 +27,7 @@ static bool write_passage(Encoder *encoder, size_t length, Error *error) {
         !spool_write(&corpus->spool, ids, length * sizeof *ids, error))
         return false;
     corpus->length += length;
+    survey(corpus, ids, length);
     encoder->length -= length;
     memmove(ids, ids + length, encoder->length * sizeof *ids);
     return progress_poll(encoder->tally->progress, error);
@@ -31,7 +39,6 @@ static size_t whole_rows(const uint32_t *ids) {
     return length ? length : PASSAGE_IDS;
 }
 
-/* `numbers` is indexed by id + 1, which for ROW_END wraps to 0. */
 static bool renumber(Encoder *encoder, const Segment *segment, const uint32_t *numbers,
                      Error *error) {
     for (uint64_t offset = segment->ids_begin; offset < segment->ids_end;) {
@@ -40,7 +47,7 @@ static bool renumber(Encoder *encoder, const Segment *segment, const uint32_t *n
         size_t size = (size_t)MIN(room, segment->ids_end - offset);
         if (!spool_read(&encoder->tally->ids, ids, size, offset, error)) return false;
         for (size_t i = 0; i < size / sizeof *ids; i++) {
-            uint32_t number = numbers[ids[i] + 1U];
+            uint32_t number = is_mark(ids[i]) ? ids[i] : numbers[ids[i]];
             ids[kept] = number;
             kept += number != LEFT_OUT;
         }
@@ -56,12 +63,11 @@ static bool renumber(Encoder *encoder, const Segment *segment, const uint32_t *n
 static bool encode_segment(void *context, const Segment *segment, const WordList *list,
                            Error *error) {
     Encoder *encoder = context;
-    uint32_t *numbers = allocate((size_t)words_size(list) + 1, sizeof *numbers, error);
+    uint32_t *numbers = allocate(words_size(list), sizeof *numbers, error);
     if (!numbers) return false;
-    numbers[0] = ROW_END;
     for (uint32_t id = 0; id < words_size(list); id++) {
         uint32_t number = dictionary_find(encoder->vocabulary, words_at(list, id));
-        numbers[id + 1] = number == NO_WORD ? LEFT_OUT : number;
+        numbers[id] = number == NO_WORD ? LEFT_OUT : number;
     }
     bool ok = renumber(encoder, segment, numbers, error);
     deallocate(numbers);

@@ -15,6 +15,8 @@ typedef struct {
     Spool spool;
     Buffer passages;
     uint64_t length; /* of all passages */
+    uint64_t tokens;
+    uint64_t starts; /* tokens that follow no other, so one for each text that is not empty */
 } Corpus;
 
 /* Fills a zeroed corpus. Words outside the vocabulary are left out, and their neighbours meet. */

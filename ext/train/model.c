@@ -7,14 +7,18 @@
  *   inputs      `dim` float32 for each word
  *   outputs     the same again, if there are two tables
  *   options     a JSON object
- *   text        the words, one after another */
+ *   text        the words, one after another
+ *
+ * Format 1 has the same layout, and is always of the task `words`. In format 2 the options name the
+ * task, which says what the vectors mean, so an older reader must not take it for one of its own.
+ */
 #include "train/model.h"
 
 #include "base/checksum.h"
 
 #include <string.h>
 
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 #define MAGIC "vecsim model"
 enum { MAGIC_SIZE = sizeof MAGIC - 1 };
@@ -56,9 +60,12 @@ static Header describe(const ModelParts *parts) {
     return header;
 }
 
-uint64_t model_size(const ModelParts *parts) {
+bool model_check_size(const ModelParts *parts, size_t limit, Error *error) {
     Header header = describe(parts);
-    return total_size(&header);
+    return total_size(&header) <= limit ||
+           fail(error, ERROR_INPUT,
+                "a model of %u words would take %.0f bytes, and a blob may have %zu", header.words,
+                (double)total_size(&header), limit);
 }
 
 static uint8_t *put(uint8_t *at, const void *bytes, size_t size) {
@@ -66,9 +73,11 @@ static uint8_t *put(uint8_t *at, const void *bytes, size_t size) {
     return at + size;
 }
 
-static uint8_t *put_table(uint8_t *at, const Header *header, const float *rows, size_t stride) {
-    for (size_t word = 0; word < header->words; word++)
-        at = put(at, rows + word * stride, header->dim * sizeof *rows);
+static uint8_t *put_table(uint8_t *at, const ModelParts *parts, const float *rows) {
+    const SgnsWeights *weights = parts->weights;
+    for (size_t word = 0; word < words_size(parts->words); word++)
+        at = put(at, rows + (parts->order ? parts->order[word] : word) * weights->stride,
+                 (size_t)weights->dim * sizeof *rows);
     return at;
 }
 
@@ -81,8 +90,8 @@ bool model_write(const ModelParts *parts, Buffer *model, Error *error) {
     at = put(at, parts->words->entries.bytes, parts->words->entries.size);
     at = put(at, parts->losses, header.epochs * sizeof(float));
     at = put(at, parts->centre, header.dim * sizeof(float));
-    at = put_table(at, &header, weights->inputs, weights->stride);
-    if (parts->with_outputs) at = put_table(at, &header, weights->outputs, weights->stride);
+    at = put_table(at, parts, weights->inputs);
+    if (parts->with_outputs) at = put_table(at, parts, weights->outputs);
     at = put(at, parts->options.text, header.options_size);
     put(at, parts->words->text.bytes, header.text_size);
     header.checksum = body_checksum(model->bytes, model->size);
@@ -99,9 +108,9 @@ static bool read_header(Header *header, const uint8_t *bytes, size_t size, Error
         return fail(error, ERROR_INPUT, "not a model: expected the blob that vec_train returns");
     if (size < sizeof *header) return damaged(error, "it is cut short");
     memcpy(header, bytes, sizeof *header);
-    if (header->version != VERSION)
+    if (header->version < 1 || header->version > VERSION)
         return fail(error, ERROR_INPUT,
-                    "the model is damaged or from a newer vecsim: its format is %u, not %d",
+                    "the model is damaged or from a newer vecsim: its format is %u, not 1 to %d",
                     header->version, VERSION);
     if (header->dim < 1 || header->dim > MAX_DIM || header->tables < 1 || header->tables > 2)
         return damaged(error, "its header is wrong");

@@ -32,14 +32,16 @@ static inline const void *model_row(const Model *model, const uint8_t *table, ui
 typedef struct {
     uint64_t tokens;
     const WordList *words;
-    const SgnsWeights *weights; /* model_size needs only their dim */
+    const SgnsWeights *weights; /* model_check_size needs only their dim */
+    const uint32_t *order;      /* the row of each word, or NULL if that is its number */
     bool with_outputs;
     uint32_t epochs;
     const float *losses, *centre;
     Word options;
 } ModelParts;
 
-uint64_t model_size(const ModelParts *parts);
+/* Fails if the model would take more than `limit` bytes. */
+bool model_check_size(const ModelParts *parts, size_t limit, Error *error);
 
 /* Fills an empty buffer. */
 bool model_write(const ModelParts *parts, Buffer *model, Error *error);

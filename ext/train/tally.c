@@ -1,9 +1,12 @@
 #include "train/tally.h"
 
+#include "base/checksum.h"
+
 enum {
     SEGMENT_WORDS = 240000, /* with what one flush may add, still under a power of two */
     SEGMENT_TEXT = 8 << 20,
     PENDING_BYTES = 1 << 16,
+    REPLAY_IDS = 1 << 12,
 };
 
 Tally tally_start(const TempFiles *files, Progress *progress) {
@@ -29,7 +32,7 @@ static bool flush(Tally *tally, bool last, Error *error) {
     size_t size = tally->pending.size;
     WordEntry *entries = words_entries(list);
     for (size_t i = 0; i < size / sizeof *ids; i++)
-        if (ids[i] != ROW_END) entries[ids[i]].count++;
+        if (!is_mark(ids[i])) entries[ids[i]].count++;
     tally->pending.size = 0;
     bool full = words_size(list) >= SEGMENT_WORDS || list->text.size >= SEGMENT_TEXT;
     return spool_write(&tally->ids, ids, size, error) &&
@@ -57,8 +60,28 @@ TokenSink tally_sink(Tally *tally) {
     return (TokenSink){take_token, tally};
 }
 
+static bool take_side_token(void *context, const char *token, size_t length, Error *error) {
+    const Tally *tally = context;
+    return tally->tokens == tally->side_end || take_token(context, token, length, error);
+}
+
+TokenSink tally_side_sink(Tally *tally) {
+    tally->side_end = tally->tokens + LONG_SIDE;
+    return (TokenSink){take_side_token, tally};
+}
+
+bool tally_add_mark(Tally *tally, uint32_t mark, Error *error) {
+    tally->rows += mark == ROW_END;
+    return push(tally, mark, error);
+}
+
 bool tally_end_row(Tally *tally, Error *error) {
-    return push(tally, ROW_END, error);
+    return tally_add_mark(tally, ROW_END, error);
+}
+
+bool tally_start_match(Tally *tally, Word match, Error *error) {
+    uint64_t hash = checksum(match.text, match.length, 0);
+    return tally_add_mark(tally, FIRST_MARK + (uint32_t)(hash >> 34), error);
 }
 
 bool tally_close(Tally *tally, Error *error) {
@@ -84,6 +107,31 @@ bool tally_visit(const Tally *tally, SegmentVisitor *visit, void *context, Error
     }
     words_free(&list);
     return ok;
+}
+
+typedef struct {
+    const Tally *tally;
+    TokenSink sink;
+    MarkVisitor *mark;
+} Replay;
+
+static bool replay_segment(void *context, const Segment *segment, const WordList *list,
+                           Error *error) {
+    const Replay *replay = context;
+    uint32_t ids[REPLAY_IDS];
+    for (uint64_t offset = segment->ids_begin; offset < segment->ids_end; offset += sizeof ids) {
+        size_t size = (size_t)MIN(sizeof ids, segment->ids_end - offset);
+        bool ok = spool_read(&replay->tally->ids, ids, size, offset, error);
+        for (size_t i = 0; ok && i < size / sizeof *ids; i++)
+            ok = is_mark(ids[i]) ? replay->mark(replay->sink.context, ids[i], error)
+                                 : sink_take_word(replay->sink, words_at(list, ids[i]), error);
+        if (!ok || !progress_poll(replay->tally->progress, error)) return false;
+    }
+    return true;
+}
+
+bool tally_replay(const Tally *tally, TokenSink sink, MarkVisitor *mark, Error *error) {
+    return tally_visit(tally, replay_segment, &(Replay){tally, sink, mark}, error);
 }
 
 void tally_free(Tally *tally) {

@@ -9,6 +9,7 @@ typedef struct {
     Tally *tally; /* closed; its text is freed on the way, to make room */
     const Dictionary *stopwords;
     const Model *earlier; /* to train on from, or NULL */
+    bool is_imported;     /* it came from vec_model */
     TrainSettings settings;
     Word options; /* stored in the model */
     uint64_t seed;

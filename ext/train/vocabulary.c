@@ -66,8 +66,8 @@ static int compare_ranked(const void *left, const void *right) {
     return (a->word.text > b->word.text) - (a->word.text < b->word.text); /* the first seen */
 }
 
-static bool rank_words(const Census *census, int max_vocab, Dictionary *vocabulary, Error *error) {
-    const WordList *list = &census->candidates.words;
+static bool rank_words(const Census *census, const WordList *list, int max_vocab,
+                       Dictionary *vocabulary, Error *error) {
     Ranked *ranked = allocate(words_size(list), sizeof *ranked, error);
     if (!ranked) return false;
     size_t size = 0;
@@ -82,6 +82,10 @@ static bool rank_words(const Census *census, int max_vocab, Dictionary *vocabula
         dictionary_count(vocabulary, ranked[i].word, ranked[i].count, error);
     deallocate(ranked);
     return !failed(error);
+}
+
+bool vocabulary_rank(Dictionary *vocabulary, const WordList *words, Error *error) {
+    return rank_words(&(Census){0}, words, 0, vocabulary, error);
 }
 
 static bool explain_empty(const Census *census, const Tally *tally, Error *error) {
@@ -102,11 +106,12 @@ bool vocabulary_choose(Dictionary *vocabulary, const Tally *tally, const Model *
                      .min_count = (uint64_t)MAX(settings->min_count, 1),
                      .stopwords = stopwords};
     census.sketch = allocate(census.sketch_size, 1, error);
-    bool ok = census.sketch && inherit_words(&census, earlier, error) &&
-              tally_visit(tally, sketch_words, &census, error) &&
-              tally_visit(tally, admit_words, &census, error) &&
-              rank_words(&census, settings->max_vocab, vocabulary, error) &&
-              (words_size(&vocabulary->words) || explain_empty(&census, tally, error));
+    bool ok =
+        census.sketch && inherit_words(&census, earlier, error) &&
+        tally_visit(tally, sketch_words, &census, error) &&
+        tally_visit(tally, admit_words, &census, error) &&
+        rank_words(&census, &census.candidates.words, settings->max_vocab, vocabulary, error) &&
+        (words_size(&vocabulary->words) || explain_empty(&census, tally, error));
     deallocate(census.sketch);
     dictionary_free(&census.candidates);
     return ok;

@@ -1,23 +1,23 @@
-/* The two tables of weights, before and after training. */
+/* The tables of weights, before and after training. `inputs` has a row for each part of a word. */
 #pragma once
 
-#include "base/progress.h"
 #include "base/random.h"
 #include "train/model.h"
+#include "train/subwords.h"
 
-/* Makes the tables for weights->dim, at random, to suit a text of `tokens`. */
-bool weights_start(SgnsWeights *weights, size_t words, bool tied, uint64_t tokens, Random random,
-                   Progress *progress, Error *error);
+/* Makes zeroed tables for weights->dim. With no rows of outputs, the inputs serve as both. */
+bool weights_allocate(SgnsWeights *weights, size_t inputs, size_t outputs, Error *error);
 
-/* Copies the rows of the words that an earlier model knows. */
-bool weights_inherit(const SgnsWeights *weights, const Dictionary *vocabulary, const Model *earlier,
-                     Progress *progress, Error *error);
+/* Gives rows of one of the tables random directions, and about this length. */
+bool weights_randomize(const SgnsWeights *weights, float *table, size_t rows, float length,
+                       Random *random, Progress *progress, Error *error);
+
+/* Turns the first rows of the inputs into the vectors of whole words. */
+bool weights_compose(const SgnsWeights *weights, const Subwords *subwords, Progress *progress,
+                     Error *error);
 
 /* Fails if training has diverged. */
 bool weights_check(const SgnsWeights *weights, size_t words, Progress *progress, Error *error);
-
-/* Finds what the inputs have in common, which says nothing about any of them. */
-void weights_find_centre(const SgnsWeights *weights, size_t words, float *centre);
 
 void weights_free_outputs(SgnsWeights *weights);
 void weights_free(SgnsWeights *weights);

@@ -36,10 +36,41 @@ void walker_seed(Walker *walker, uint64_t seed) {
     draw_ahead(walker, 0, COUNT_OF(walker->recent));
 }
 
+static float descend(const Walker *walker, const SgnsWeights *weights) {
+    return kernels.sgns->descend(weights, walker->steps, walker->waiting, walker->rate);
+}
+
+/* As in fastText, an input is the mean of its parts, and each part moves as far as the input does.
+ * Here a word is put together once for all the waiting steps, which then run on that copy. */
+static float descend_with_subwords(Walker *walker) {
+    Workset *inputs = &walker->inputs;
+    for (SgnsStep *step = walker->steps; step < walker->steps + walker->waiting; step++) {
+        for (int i = 0; i < step->input_count; i++)
+            step->inputs[i] = workset_add(inputs, step->inputs[i]);
+        step->newcomer = 0;
+    }
+    SgnsWeights copy = *walker->weights;
+    size_t stride = copy.stride;
+    float *before = workset_compose(inputs);
+    copy.inputs =
+        memcpy(before + inputs->count * stride, before, inputs->count * stride * sizeof *before);
+    float loss = descend(walker, &copy);
+    for (uint32_t slot = 0; slot < inputs->count; slot++) {
+        Addend difference[] = {{inputs->count + slot, 1}, {slot, -1}}, parts[MAX_PARTS];
+        Bag word = workset_parts(inputs, slot);
+        for (size_t i = 0; i < word.count; i++) parts[i] = (Addend){word.terms[i].row, 1};
+        float *change = before + slot * stride;
+        kernels.bags->gather(change, before, stride, (Bag){difference, COUNT_OF(difference)});
+        kernels.bags->scatter(walker->weights->inputs, stride, (Bag){parts, word.count}, change);
+    }
+    workset_clear(inputs);
+    return loss;
+}
+
 void walker_flush(Walker *walker) {
     if (!walker->waiting) return;
     walker->loss.total +=
-        kernels.sgns->descend(walker->weights, walker->steps, walker->waiting, walker->rate);
+        walker->inputs.rows ? descend_with_subwords(walker) : descend(walker, walker->weights);
     walker->waiting = 0;
 }
 
@@ -118,12 +149,20 @@ static void train_token(Walker *walker, const Piece *piece, Stretch stretch, int
     uint32_t sample[ROW_CONTEXT + 1];
     if (!widest && window.length > ROW_CONTEXT + 1)
         window = sample_row(window, &walker->random, sample);
-    walker->loss.pairs += (uint64_t)window.length - 1;
+    walker->loss.count += (uint64_t)window.length - 1;
     for (int first = 0; first < window.length - 1; first += SGNS_INPUTS)
         queue_steps(walker, &window, first);
 }
 
-void walker_train(Walker *walker, Piece piece) {
+/* Waiting steps take the latest rate, but a little text runs through all rates in a few steps. */
+static void set_rate(Walker *walker, float rate) {
+    if (rate < 0.8F * walker->first_rate) walker_flush(walker);
+    if (!walker->waiting) walker->first_rate = rate;
+    walker->rate = rate;
+}
+
+void walker_train(Walker *walker, Piece piece, float rate) {
+    set_rate(walker, rate);
     int reach = walker->settings->window ? walker->settings->window : piece.length;
     int first = MAX(piece.begin - reach, 0), last = MIN(piece.end + reach, piece.length);
     Stretch row = {piece.begin, piece.begin};

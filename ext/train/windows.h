@@ -2,14 +2,17 @@
 #pragma once
 
 #include "kernel/sgns.h"
+#include "train/epochs.h"
 #include "train/sampler.h"
 #include "train/settings.h"
+#include "train/workset.h"
 
 enum {
     ROW_CONTEXT = 2 * SGNS_INPUTS, /* with a window of 0, a row with more other words is sampled */
-    PIECE_SLACK = SGNS_INPUTS,     /* ids that must be readable after a piece's passage */
     WAITING_STEPS = 512,
 };
+
+_Static_assert((int)POOL_SLACK >= SGNS_INPUTS, "a step's inputs are read in one go");
 
 /* The tokens from `begin` to `end` of a passage. Their contexts may reach into the rest of it. */
 typedef struct {
@@ -17,18 +20,14 @@ typedef struct {
     int length, begin, end;
 } Piece;
 
-typedef struct {
-    double total;
-    uint64_t pairs; /* of a token and a word of its context */
-} Loss;
-
 /* One thread's state. Set the first three fields of a zeroed one, then seed it. */
 typedef struct {
     const SgnsWeights *weights;
     const Sampler *sampler;
     const TrainSettings *settings;
-    float rate;
-    Loss loss;
+    Workset inputs; /* open only if words have subwords; it holds each row twice */
+    float first_rate, rate; /* when the first and the last of the waiting steps were made */
+    Loss loss;      /* for each pair of a token and a word of its context */
     Random random;
     uint32_t recent[UINT8_MAX + 1]; /* a ring of the negatives drawn */
     uint8_t latest;
@@ -37,7 +36,7 @@ typedef struct {
 } Walker;
 
 void walker_seed(Walker *walker, uint64_t seed);
-void walker_train(Walker *walker, Piece piece);
+void walker_train(Walker *walker, Piece piece, float rate);
 
 /* Takes the steps that are still waiting. */
 void walker_flush(Walker *walker);

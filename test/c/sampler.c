@@ -2,7 +2,7 @@
  * those that skip-gram prescribes. Seeds are fixed, and bounds are several deviations wide. */
 #include "check.h"
 #include "kernel/kernel.h"
-#include "train/epochs.h"
+#include "train/skipgram.h"
 
 #include <math.h>
 #include <string.h>
@@ -99,16 +99,10 @@ static void record_epochs(TrainSettings settings, int length) {
     memset(&asked, 0, sizeof asked);
     asked.rate = 1;
     settings.learning_rate = 1;
-    settings.epochs = EPOCHS;
     kernels.sgns = &RECORDER;
-    Schedule schedule = {.corpus = &corpus,
-                         .sampler = &sampler,
-                         .weights = &(SgnsWeights){.stride = 16},
-                         .settings = &settings,
-                         .random = chance,
-                         .threads = 1,
-                         .progress = &(Progress){.mode = PROGRESS_OFF}};
-    CHECK(epochs_run(&schedule, losses, &error), "%s", error.message);
+    Schedule schedule = {&corpus, EPOCHS, losses, chance, 1, &(Progress){.mode = PROGRESS_OFF}};
+    Skipgram skipgram = {&settings, &(SgnsWeights){.stride = 16}, .sampler = &sampler};
+    CHECK(skipgram_run(skipgram, schedule, &error), "%s", error.message);
     CHECK(asked.rate < 0.01, "the rate ended at %g", asked.rate);
     sampler_free(&sampler);
     corpus_free(&corpus);

@@ -4,7 +4,7 @@
  * The products are specialized for each number of outputs, so that those and their changes stay in
  * registers, even with AVX2's sixteen. */
 #include "kernel/sgns.h"
-#include "kernel/simd.h"
+#include "kernel/loops/exponential.h"
 
 enum {
     GROUP_ROWS = 4,              /* inputs that are scored together, at most */
@@ -70,15 +70,6 @@ INLINE void score(const SgnsWeights *weights, const SgnsStep *step, Move *move, 
         }
         score_group(move, first, (size_t)weights->dim, group, columns);
     }
-}
-
-/* e^-x for x >= 0, to a relative error of 1e-4, down to a floor that keeps denormals away. */
-INLINE Floats exp_negative(Floats x) {
-    const float rounder = 0x1.8p23F; /* beside it, a float's low bits hold the nearest integer */
-    Floats power = choose(x < 20, x, splat(20)) * -1.44269504F;
-    Floats rounded = power + rounder, rest = power - (rounded - rounder);
-    Floats mantissa = (1 + 0.6932829F * rest) + rest * rest * (0.2422110F + 0.0550089F * rest);
-    return (Floats)((Words)mantissa + ((Words)rounded << 23));
 }
 
 /* log(1 + x) for x within [0, 1], to 6e-4. */

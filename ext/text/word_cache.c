@@ -1,0 +1,140 @@
+#include "text/word_cache.h"
+
+#include "text/direction.h"
+#include "text/hash.h"
+#include "text/spelling.h"
+
+enum { WORD_OVERHEAD = 64 };
+
+/* Smooth inverse frequency (Arora, Liang and Ma, 2017): a word with this share counts half. */
+static const double HALF_WEIGHT_SHARE = 1e-3;
+
+/* Words that are less alike than the first say nothing about each other. From the second on, they
+ * are taken for the same word. */
+static const float UNRELATED = 0.5F, SAME = 0.85F;
+
+/* A word that is less alike than the best by this much counts for 1/e as much. */
+static const float SOFTNESS = 0.04F;
+
+/* The other tasks have their weights in the vectors. */
+static float weight_of(const EmbedSettings *settings, double count) {
+    if (settings->task != TASK_WORDS || !(count > 0 && settings->total > 0)) return 1;
+    return (float)(HALF_WEIGHT_SHARE / (HALF_WEIGHT_SHARE + MIN(count / settings->total, 1)));
+}
+
+static bool has_key(const WordSource *source, KeyKind kind, Word key, Word *value, Error *error) {
+    IndexCursor cursor = word_index_seek(&source->index, kind, key, error);
+    return word_index_next(&cursor, value);
+}
+
+/* A table need not have a column for the counts, as the model has them too. */
+static bool fetch_row(const WordSource *source, Word word, WordRow *row, Error *error) {
+    Word stored;
+    uint64_t count;
+    *row = (WordRow){0};
+    if (!source->fetch(source->context, word, row, error)) return false;
+    if (row->vector && !row->count && has_key(source, KEY_WORD, word, &stored, error) &&
+        stored.length == sizeof count) {
+        memcpy(&count, stored.text, sizeof count);
+        row->count = (double)count;
+    }
+    return !failed(error);
+}
+
+/* A running mean of the known words that are spelt like a token. */
+typedef struct {
+    float *vector;
+    float weight, total;
+    float similarity; /* of the most alike */
+} Guess;
+
+static void guess_add(Guess *guess, const WordSource *source, WordRow row, float similarity) {
+    if (!guess->total) guess->similarity = similarity;
+    float odds = expf((similarity - guess->similarity) / SOFTNESS) *
+                 sqrtf((float)MIN(MAX(row.count, 1), 1e9));
+    float share = odds / (guess->total += odds);
+    for (int i = 0; i < source->dim; i++)
+        guess->vector[i] = (1 - share) * guess->vector[i] + share * row.vector[i];
+    guess->weight += share * (weight_of(&source->settings, row.count) - guess->weight);
+}
+
+static bool guess_from_spelling(const WordSource *source, Word token, Guess *guess, Error *error) {
+    AlikeWords alike;
+    if (!spelling_find(&source->index, token, &alike, error)) return false;
+    for (const AlikeWord *word = alike.words; word < alike.words + alike.count; word++) {
+        WordRow row;
+        if (word->similarity <= MAX(UNRELATED, guess->similarity - 4 * SOFTNESS)) break;
+        if (!fetch_row(source, (Word){word->text, word->length}, &row, error)) return false;
+        if (row.vector) guess_add(guess, source, row, word->similarity);
+    }
+    return true;
+}
+
+/* For search, what the spelling leaves in doubt is made up by a direction that is the token's own,
+ * as a rare word has. So a name that came after the training still finds its rows. */
+static bool add_own_direction(const WordSource *source, Word token, float *vector, float trust,
+                              Error *error) {
+    float *own = allocate((size_t)source->dim, sizeof *own, error);
+    if (!own) return false;
+    random_direction(own, source->dim, 1 - trust, &(Random){hash_bytes(token.text, token.length)});
+    for (int i = 0; i < source->dim; i++) vector[i] = trust * vector[i] + own[i];
+    deallocate(own);
+    return true;
+}
+
+/* Returns the weight. A word that the model has, and the table lacks, was meant to be left out. */
+static float guess_vector(const WordSource *source, Word token, float *vector, Error *error) {
+    Guess guess = {.vector = memset(vector, 0, (size_t)source->dim * sizeof *vector)};
+    if (has_key(source, KEY_WORD, token, &(Word){0}, error) ||
+        !guess_from_spelling(source, token, &guess, error))
+        return 0;
+    float trust = MIN(MAX(guess.similarity - UNRELATED, 0) / (SAME - UNRELATED), 1);
+    if (source->settings.task != TASK_SEARCH) return trust * guess.weight;
+    return add_own_direction(source, token, vector, trust, error);
+}
+
+static bool describe(WordCache *cache, Word token, CachedWord *word, Error *error) {
+    const WordSource *source = &cache->source;
+    size_t size = (size_t)source->dim * sizeof(float);
+    WordRow row;
+    if (!buffer_reserve(&cache->vectors, size, error) || !fetch_row(source, token, &row, error))
+        return false;
+    word->row = (uint32_t)(cache->vectors.size / MAX(size, 1));
+    if (row.vector) {
+        memcpy(word_cache_vector(cache, word), row.vector, size);
+        word->weight = weight_of(&source->settings, row.count);
+    } else if (source->settings.subwords) {
+        word->weight = guess_vector(source, token, word_cache_vector(cache, word), error);
+    }
+    if (word->weight) cache->vectors.size += size;
+    word->starts_phrase =
+        source->settings.phrases && has_key(source, KEY_PHRASE, token, &(Word){0}, error);
+    return !failed(error);
+}
+
+uint32_t word_cache_find(WordCache *cache, Word token, Error *error) {
+    uint32_t number = dictionary_find(&cache->tokens, token);
+    if (number != NO_WORD) return number;
+    CachedWord word = {0};
+    if (!describe(cache, token, &word, error) || !buffer_reserve(&cache->words, sizeof word, error))
+        return NO_WORD;
+    number = dictionary_add(&cache->tokens, token, error);
+    if (number != NO_WORD) buffer_append(&cache->words, &word, sizeof word, error);
+    return number;
+}
+
+size_t word_cache_size(const WordCache *cache) {
+    const WordList *tokens = &cache->tokens.words;
+    return cache->vectors.size + tokens->text.size + (size_t)words_size(tokens) * WORD_OVERHEAD;
+}
+
+void word_cache_clear(WordCache *cache) {
+    dictionary_free(&cache->tokens);
+    cache->words.size = cache->vectors.size = 0;
+}
+
+void word_cache_free(WordCache *cache) {
+    dictionary_free(&cache->tokens);
+    buffer_free(&cache->words);
+    buffer_free(&cache->vectors);
+}

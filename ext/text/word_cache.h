@@ -1,0 +1,50 @@
+/* The vector and the weight of any token. Each is fetched, or made from its spelling, once, and is
+ * remembered until the cache is cleared. */
+#pragma once
+
+#include "text/word_index.h"
+
+typedef struct {
+    const float *vector; /* NULL if there is none; it need only last until the next fetch */
+    double count;        /* 0 if it is not known */
+} WordRow;
+
+/* Where words come from. */
+typedef struct {
+    int dim;
+    EmbedSettings settings;
+    WordIndex index;
+    bool (*fetch)(void *context, Word word, WordRow *row, Error *error);
+    void *context;
+} WordSource;
+
+typedef struct {
+    float weight;  /* of the word in a text, or 0 if it has no vector */
+    uint32_t row;  /* among the vectors */
+    uint32_t uses; /* free for the caller to count in */
+    bool starts_phrase;
+} CachedWord;
+
+/* Set the source of a zeroed one. */
+typedef struct {
+    WordSource source;
+    Dictionary tokens;
+    Buffer words, vectors;
+} WordCache;
+
+/* The token's number, or NO_WORD on failure. */
+uint32_t word_cache_find(WordCache *cache, Word token, Error *error);
+
+static inline CachedWord *word_cache_at(const WordCache *cache, uint32_t number) {
+    return BUFFER_ITEMS(CachedWord, &cache->words) + number;
+}
+
+static inline float *word_cache_vector(const WordCache *cache, const CachedWord *word) {
+    return BUFFER_ITEMS(float, &cache->vectors) + (size_t)word->row * (size_t)cache->source.dim;
+}
+
+/* About how many bytes it holds. */
+size_t word_cache_size(const WordCache *cache);
+
+void word_cache_clear(WordCache *cache);
+void word_cache_free(WordCache *cache);
