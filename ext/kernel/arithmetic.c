@@ -15,20 +15,20 @@ int vector_find_nonfinite(const float *vector, int dim) {
     return i;
 }
 
-static bool check_range(const float *result, int dim, Error *error) {
+bool vector_check_range(const float *result, int dim, Error *error) {
     int at = vector_find_nonfinite(result, dim);
     return at < 0 || fail(error, ERROR_INPUT, "element %d of the result is beyond float32", at);
 }
 
 bool vector_scale(float *out, const float *vector, double factor, int dim, Error *error) {
     kernels.elements->scale(out, vector, factor, dim);
-    return check_range(out, dim, error);
+    return vector_check_range(out, dim, error);
 }
 
 bool vector_combine(float *out, const float *a, double a_factor, const float *b, double b_factor,
                     int dim, Error *error) {
     kernels.elements->combine(out, a, a_factor, b, b_factor, dim);
-    return check_range(out, dim, error);
+    return vector_check_range(out, dim, error);
 }
 
 bool vector_sum_add(VectorSum *sum, const float *vector, int dim, double weight, Error *error) {
@@ -50,7 +50,7 @@ double vector_sum_weight(const VectorSum *sum) {
 bool vector_sum_read(const VectorSum *sum, double divisor, float *out, Error *error) {
     for (int i = 0; i < sum->dim; i++)
         out[i] = (float)((sum->totals[i] + sum->carries[i]) / divisor);
-    return check_range(out, sum->dim, error);
+    return vector_check_range(out, sum->dim, error);
 }
 
 void vector_sum_free(VectorSum *sum) {

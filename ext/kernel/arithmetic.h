@@ -9,6 +9,7 @@ double vector_norm(const float *vector, int dim);
 int vector_find_nonfinite(const float *vector, int dim);
 
 /* Each fails if an element of the result is beyond float32. `out` may be an input. */
+bool vector_check_range(const float *result, int dim, Error *error);
 bool vector_scale(float *out, const float *vector, double factor, int dim, Error *error);
 bool vector_combine(float *out, const float *a, double a_factor, const float *b, double b_factor,
                     int dim, Error *error);

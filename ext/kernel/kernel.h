@@ -6,6 +6,7 @@
 #include "kernel/bags.h"
 #include "kernel/codes.h"
 #include "kernel/dense.h"
+#include "kernel/doubles.h"
 #include "kernel/elements.h"
 #include "kernel/forces.h"
 #include "kernel/measure.h"
@@ -19,6 +20,7 @@
     FAMILY(BoundKernels, bounds, set) \
     FAMILY(SignKernels, signs, set) \
     FAMILY(DenseKernels, dense, set) \
+    FAMILY(DoubleKernels, doubles, set) \
     FAMILY(ElementKernels, elements, set) \
     FAMILY(ForceKernels, forces, set) \
     FAMILY(BagKernels, bags, set) \

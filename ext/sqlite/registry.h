@@ -6,6 +6,7 @@
 
 extern const Function SCALAR_FUNCTIONS[];
 extern const Function SUM_FUNCTIONS[];
+extern const Function TRANSFORM_FUNCTIONS[];
 extern const Function TRAINING_FUNCTIONS[], MODEL_FUNCTIONS[];
 extern const Function SETTING_FUNCTIONS[];
 extern const Function FILE_FUNCTIONS[];

@@ -117,11 +117,30 @@ static bool vec_f32(const Call *call) {
     return vector && return_vector(call, vector->values, vector->dim);
 }
 
-/* vec_to_json(v) */
+/* Rounds halves away from zero, as SQL's round() does. Adding 0 turns -0 into 0. */
+static const float *round_elements(const Call *call, const Vector *vector) {
+    enum { FINEST = 60 }; /* more digits change no float32 */
+    int64_t digits;
+    if (!value_integer(call->arguments[1], "digits", &digits, call->error)) return NULL;
+    if (digits < 0) {
+        fail(call->error, ERROR_INPUT, "digits must be 0 or more, not %lld", (long long)digits);
+        return NULL;
+    }
+    double scale = 1;
+    for (int i = 0; i < MIN(digits, FINEST); i++) scale *= 10;
+    float *out = make_output(call, vector->dim);
+    for (int i = 0; out && i < vector->dim; i++)
+        out[i] = (float)(round(vector->values[i] * scale) / scale + 0);
+    return out;
+}
+
+/* vec_to_json(v [, digits]) */
 static bool vec_to_json(const Call *call) {
     const Vector *vector = read_one(call);
+    if (!vector) return false;
+    const float *values = call->count > 1 ? round_elements(call, vector) : vector->values;
     Buffer text = {0};
-    bool ok = vector && json_vector_write(&text, vector->values, vector->dim, call->error);
+    bool ok = values && json_vector_write(&text, values, vector->dim, call->error);
     if (ok) result_take_text(call->context, &text);
     buffer_free(&text);
     return ok;
@@ -149,6 +168,18 @@ static bool vec_add(const Call *call) {
 /* vec_sub(a, b) */
 static bool vec_sub(const Call *call) {
     return return_combination(call, 1, -1);
+}
+
+/* vec_mul(a, b) */
+static bool vec_mul(const Call *call) {
+    const Operands *pair = read_pair_unchecked(call);
+    if (!pair || !check_pair(pair, call->error)) return false;
+    const float *a = pair->a.values, *b = pair->b.values;
+    int dim = pair->a.dim;
+    float *out = make_output(call, dim);
+    if (!out) return false;
+    for (int i = 0; i < dim; i++) out[i] = a[i] * b[i];
+    return vector_check_range(out, dim, call->error) && return_vector(call, out, dim);
 }
 
 /* vec_lerp(a, b, t) */
@@ -188,6 +219,25 @@ static bool vec_slice(const Call *call) {
     return return_vector(call, vector->values + from, (int)(to - from));
 }
 
+/* vec_concat(a, b, ...) */
+static bool vec_concat(const Call *call) {
+    Vector *part = &((Operands *)call->state)->a;
+    Buffer *out = &((Operands *)call->state)->out;
+    if (call->count == 0) return fail(call->error, ERROR_INPUT, "needs at least one vector");
+    out->size = 0;
+    for (int i = 0; i < call->count; i++) {
+        if (!vector_read(part, call->arguments[i], call->error))
+            return advise(call->error, " (argument %d)", i + 1);
+        if (!buffer_append(out, part->values, (size_t)part->dim * sizeof(float), call->error))
+            return false;
+    }
+    size_t dim = BUFFER_COUNT(float, out);
+    if (dim > MAX_DIM)
+        return fail(call->error, ERROR_INPUT, "a vector has at most %d dimensions, not %zu",
+                    MAX_DIM, dim);
+    return return_vector(call, BUFFER_ITEMS(float, out), (int)dim);
+}
+
 /* vec(x, y, ...) */
 static bool vec(const Call *call) {
     if (call->count == 0) return fail(call->error, ERROR_INPUT, "needs at least one number");
@@ -203,13 +253,26 @@ static bool vec(const Call *call) {
     return out && return_vector(call, out, call->count);
 }
 
-#define SCALAR(function, count)                                                                    \
-    { #function, count, count, PURE, function, .state_size = sizeof(Operands), .release = release }
+#define VARIADIC(function, least, most)                                                            \
+    { #function, least, most, PURE, function, .state_size = sizeof(Operands), .release = release }
+#define SCALAR(function, count) VARIADIC(function, count, count)
 
 const Function SCALAR_FUNCTIONS[] = {
-    SCALAR(vec_dot, 2),   SCALAR(vec_l2, 2),      SCALAR(vec_cosine, 2),
-    SCALAR(vec_f32, 1),   SCALAR(vec_to_json, 1), SCALAR(vec_dim, 1),
-    SCALAR(vec_norm, 1),  SCALAR(vec_add, 2),     SCALAR(vec_sub, 2),
-    SCALAR(vec_lerp, 3),  SCALAR(vec_scale, 2),   SCALAR(vec_normalize, 1),
-    SCALAR(vec_slice, 3), SCALAR(vec, ANY_COUNT), {0},
+    SCALAR(vec_dot, 2),
+    SCALAR(vec_l2, 2),
+    SCALAR(vec_cosine, 2),
+    SCALAR(vec_f32, 1),
+    VARIADIC(vec_to_json, 1, 2),
+    SCALAR(vec_dim, 1),
+    SCALAR(vec_norm, 1),
+    SCALAR(vec_add, 2),
+    SCALAR(vec_sub, 2),
+    SCALAR(vec_mul, 2),
+    SCALAR(vec_lerp, 3),
+    SCALAR(vec_scale, 2),
+    SCALAR(vec_normalize, 1),
+    SCALAR(vec_slice, 3),
+    SCALAR(vec_concat, ANY_COUNT),
+    SCALAR(vec, ANY_COUNT),
+    {0},
 };
