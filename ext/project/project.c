@@ -1,43 +1,19 @@
 #include "project/project.h"
 
-#include "base/checksum.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "project/pca.h"
+#include "project/repeats.h"
 #include "project/tsne.h"
 #include "project/umap.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     FLAT_ROWS = 3,   /* so few lie in a plane, which PCA finds */
     PCA_ROUNDS = 60, /* at most; only data with no main direction needs as many */
     START_ROUNDS = 3,
 };
-
-/* Moves the distinct rows to the front, in order, and sets where each row went. Repeats would
- * otherwise fill each other's lists of neighbours, and drift off as an island. */
-static bool merge_repeats(float *values, Matrix *rows, uint32_t *places, Progress *progress,
-                          Error *error) {
-    size_t dim = (size_t)rows->dim, slots = 2 * rows->count, size = dim * sizeof(float);
-    uint32_t *table = allocate(slots, sizeof *table, error), distinct = 0; /* 1 + a place, or 0 */
-    if (!table) return false;
-    for (size_t i = 0; i < rows->count && progress_poll_every(256, i, progress, error); i++) {
-        const float *row = matrix_row(*rows, i);
-        size_t slot = (size_t)(checksum(row, size, 0) % slots);
-        while (table[slot] && memcmp(matrix_row(*rows, table[slot] - 1), row, size) != 0)
-            slot = (slot + 1) % slots;
-        if (!table[slot]) {
-            if (distinct < i) memcpy(values + distinct * dim, row, size);
-            table[slot] = ++distinct;
-        }
-        places[i] = table[slot] - 1;
-    }
-    deallocate(table);
-    rows->count = distinct;
-    return !failed(error);
-}
 
 static void fit_unit_square(Point *points, size_t count) {
     Point low = points[0], high = points[0];
@@ -81,7 +57,7 @@ static bool lay_out_distinct(float *values, Matrix rows, Projection options, Poi
     uint32_t *places = allocate(count, sizeof *places, error);
     bool done = places && merge_repeats(values, &rows, places, options.progress, error) &&
                 lay_out(rows, options, points, error);
-    while (done && count--) points[count] = points[places[count]]; /* no place is after its row */
+    if (done) restore_repeats(points, sizeof *points, places, count);
     deallocate(places);
     return done;
 }

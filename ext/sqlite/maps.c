@@ -15,7 +15,8 @@ enum { EUCLIDEAN, COSINE };
 
 typedef struct {
     Projection projection;
-    int metric, clusters;
+    int metric;
+    int clusters; /* how many: 0 for none, or AUTOMATIC */
     JobOptions job;
 } Settings;
 
@@ -25,7 +26,7 @@ static const char *const METHODS[] = {"umap", "tsne", "pca", NULL};
 static const Option PROJECT_OPTIONS[] = {
     {"method", OPTION_CHOICE, offsetof(Settings, projection.method), .choices = METHODS},
     {"metric", OPTION_CHOICE, offsetof(Settings, metric), .choices = METRICS},
-    {"clusters", OPTION_INT, offsetof(Settings, clusters), .least = 1, .most = INT32_MAX},
+    {"clusters", OPTION_AUTO_INT, offsetof(Settings, clusters), .least = 1, .most = INT32_MAX},
     {"n_neighbors", OPTION_INT, offsetof(Settings, projection.neighbours), .least = 2,
      .most = MAX_NEIGHBOURS},
     {"min_dist", OPTION_REAL, offsetof(Settings, projection.min_dist), .least = 0, .most = 1},
@@ -68,11 +69,15 @@ static bool configure(const Call *call, int argument, const Option *options) {
 }
 
 static bool read_k(const Call *call) {
+    int *clusters = &((Space *)call->state)->settings.clusters;
+    *clusters = AUTOMATIC;
+    if (value_is_null(call->arguments[2])) return true;
     int64_t k;
     if (!value_integer(call->arguments[2], "k", &k, call->error))
-        return value_is_blob(call->arguments[2]) &&
-               advise(call->error, "; the arguments are (key, vector, k)");
-    ((Space *)call->state)->settings.clusters = (int)MIN(MAX(k, 0), INT32_MAX);
+        return advise(call->error, value_is_blob(call->arguments[2])
+                                       ? "; the arguments are (key, vector, k)"
+                                       : ", or NULL to find the number");
+    *clusters = (int)MIN(MAX(k, 0), INT32_MAX);
     return k >= 1 || fail(call->error, ERROR_INPUT, "k must be at least 1");
 }
 
@@ -111,6 +116,15 @@ static bool cluster_step(const Call *call) {
            add_row(call);
 }
 
+static bool label_rows(Space *space, Projection options, uint32_t *labels, Error *error) {
+    float *rows = BUFFER_ITEMS(float, &space->floats);
+    int k = space->settings.clusters;
+    if (k == AUTOMATIC)
+        return discover_clusters(rows, space->count, space->dim, options, labels, error);
+    return cluster_rows((Matrix){rows, space->count, space->dim}, (size_t)k, options, labels,
+                        error);
+}
+
 /* Clusters come first, because a projection may overwrite the rows. */
 static bool analyse(Space *space, bool mapped, Progress *progress, Buffer *json, Error *error) {
     const Settings *settings = &space->settings;
@@ -121,9 +135,7 @@ static bool analyse(Space *space, bool mapped, Progress *progress, Buffer *json,
     float *rows = BUFFER_ITEMS(float, &space->floats);
     uint32_t *labels = settings->clusters ? allocate(space->count, sizeof *labels, error) : NULL;
     Point *points = mapped ? allocate(space->count, sizeof *points, error) : NULL;
-    bool done = !failed(error) &&
-                (!labels || cluster_rows((Matrix){rows, space->count, space->dim},
-                                         (size_t)settings->clusters, options, labels, error)) &&
+    bool done = !failed(error) && (!labels || label_rows(space, options, labels, error)) &&
                 (!points || project(rows, space->count, space->dim, options, points, error)) &&
                 points_write(json, &space->keys, points, labels, progress, error);
     deallocate(labels);

@@ -31,13 +31,18 @@ static bool refuse(const Member *member, const char *allowed, Error *error) {
 }
 
 static bool read_number(const Option *option, const Member *member, void *field, Error *error) {
-    bool whole = option->type == OPTION_INT;
+    bool whole = option->type != OPTION_REAL, takes_auto = option->type == OPTION_AUTO_INT;
+    if (takes_auto && sqlite3_stricmp(member->text, "auto") == 0) {
+        *(int *)field = AUTOMATIC;
+        return true;
+    }
     double number = sqlite3_value_double(member->value);
     if ((!has_type(member, "integer") && !has_type(member, "real")) || number < option->least ||
         number > option->most || (whole && number != floor(number))) {
         char allowed[96];
-        sqlite3_snprintf(sizeof allowed, allowed, "a %snumber from %.10g to %.10g",
-                         whole ? "whole " : "", option->least, option->most);
+        sqlite3_snprintf(sizeof allowed, allowed, "a %snumber from %.10g to %.10g%s",
+                         whole ? "whole " : "", option->least, option->most,
+                         takes_auto ? " or \"auto\"" : "");
         return refuse(member, allowed, error);
     }
     if (whole)
@@ -97,6 +102,7 @@ static bool read_progress(const Member *member, ProgressMode *mode, Error *error
 static bool read_value(const Option *option, const Member *member, void *field, Error *error) {
     switch (option->type) {
     case OPTION_INT:
+    case OPTION_AUTO_INT:
     case OPTION_REAL: return read_number(option, member, field, error);
     case OPTION_BOOL: return read_truth(member, "true or false", field, error);
     case OPTION_SWITCH: return read_switch(member, field, error);

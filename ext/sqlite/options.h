@@ -13,6 +13,7 @@
 
 typedef enum {
     OPTION_INT,      /* int, from `least` to `most` */
+    OPTION_AUTO_INT, /* the same, or AUTOMATIC for "auto" */
     OPTION_REAL,     /* double, from `least` to `most` */
     OPTION_BOOL,     /* bool: true or false, 1 or 0 */
     OPTION_SWITCH,   /* Switch: the same, for an option whose default depends on others */
@@ -22,6 +23,8 @@ typedef enum {
     OPTION_SEED,     /* Seed */
     OPTION_PROGRESS, /* ProgressMode: true, false or "auto" */
 } OptionType;
+
+enum { AUTOMATIC = -1 };
 
 typedef struct {
     const char *name;

@@ -1,6 +1,7 @@
 /* Writes the JSON of points.h, and reads it back as the table vec_points(result). */
 #include "sqlite/points.h"
 
+#include "cluster/density.h"
 #include "format/json_string.h"
 #include "sqlite/registry.h"
 
@@ -50,7 +51,10 @@ bool points_write(Buffer *json, const Buffer *keys, const Point *points, const u
     const char *key = (const char *)keys->bytes, *end = key + keys->size;
     for (size_t i = 0; key < end; i++, key += strlen(key) + 1) {
         char tail[32] = "}";
-        if (clusters) sqlite3_snprintf(sizeof tail, tail, ",\"cluster\":%u}", clusters[i]);
+        if (clusters)
+            sqlite3_snprintf(sizeof tail, tail,
+                             clusters[i] == NO_CLUSTER ? ",\"cluster\":null}" : ",\"cluster\":%u}",
+                             clusters[i]);
         if (!json_append(json, i ? ",{\"key\":" : "[{\"key\":", error) ||
             !json_append(json, key, error) || (points && !write_place(json, points[i], error)) ||
             !json_append(json, tail, error) || !progress_poll_every(1024, i, progress, error))

@@ -2,6 +2,7 @@
  *
  *     [{"key": 7, "x": 0.25, "y": 0.5, "cluster": 3}, ...]
  *
+ * The cluster is null for a row that fits none.
  * A key keeps its SQL type. JSON has no blobs, so one is written as {"blob": "<hex digits>"}. */
 #pragma once
 
