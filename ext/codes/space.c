@@ -21,6 +21,7 @@ bool to_code_space(Metric metric, float *out, const float *vector, int dim) {
 }
 
 double to_code_distance(Metric metric, double distance) {
+    if (metric == METRIC_HAMMING) return sqrt(MAX(distance, 0));
     if (!metric_normalises(metric)) return distance;
     return sqrt(2 * (MAX(distance, 0) + COSINE_SLACK)) + UNIT_SLACK;
 }

@@ -13,7 +13,9 @@ static inline bool metric_normalises(Metric metric) {
     switch (metric) {
     case METRIC_COSINE: return true;
     case METRIC_L2:
-    case METRIC_DOT: return false;
+    case METRIC_DOT:
+    case METRIC_L1:
+    case METRIC_HAMMING: return false;
     }
     __builtin_unreachable();
 }
@@ -23,7 +25,21 @@ static inline bool metric_uses_dot(Metric metric) {
     switch (metric) {
     case METRIC_DOT: return true;
     case METRIC_COSINE:
-    case METRIC_L2: return false;
+    case METRIC_L2:
+    case METRIC_L1:
+    case METRIC_HAMMING: return false;
+    }
+    __builtin_unreachable();
+}
+
+/* Whether the code distance is Euclidean or a dot product, as the lists of an IVF need. */
+static inline bool metric_has_lists(Metric metric) {
+    switch (metric) {
+    case METRIC_COSINE:
+    case METRIC_L2:
+    case METRIC_DOT: return true;
+    case METRIC_L1:
+    case METRIC_HAMMING: return false;
     }
     __builtin_unreachable();
 }
@@ -41,6 +57,9 @@ static const double UNIT_SLACK = 3e-7, COSINE_SLACK = 2e-11;
 /* Turns bounds on a code distance into bounds on the metric's, infinite where they were NaN. */
 static inline Bounds from_code_distance(Metric metric, Bounds code) {
     if (!(code.lower <= code.upper)) return (Bounds){-__builtin_inf(), __builtin_inf()};
+    double least_gap = MAX(code.lower, 0);
+    if (metric == METRIC_HAMMING) return (Bounds){least_gap * least_gap, code.upper * code.upper};
+    if (metric == METRIC_L1) return (Bounds){code.lower, code.upper * __builtin_sqrt(MAX_DIM)};
     if (!metric_normalises(metric)) return code;
     double least = MAX(code.lower - UNIT_SLACK, 0), most = code.upper + UNIT_SLACK;
     return (Bounds){least * least / 2 - COSINE_SLACK, most * most / 2 + COSINE_SLACK};

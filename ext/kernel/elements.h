@@ -17,4 +17,8 @@ typedef struct {
 
     void (*from_halves)(float *out, const uint16_t *halves, int dim);
     void (*to_halves)(uint16_t *out, const float *vector, int dim);
+    void (*from_int8)(float *out, const int8_t *integers, int dim);
+    void (*to_int8)(int8_t *out, const float *vector, int dim);
+    void (*from_bits)(float *out, const uint8_t *bits, int dim);
+    void (*to_bits)(uint8_t *out, const float *vector, int dim);
 } ElementKernels;

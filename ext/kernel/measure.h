@@ -16,5 +16,6 @@ typedef struct {
 typedef struct {
     double (*dot)(const float *a, const float *b, int dim);
     double (*squared_l2)(const float *a, const float *b, int dim);
+    double (*l1)(const float *a, const float *b, int dim);
     Products (*products)(const float *a, const float *b, int dim);
 } MeasureKernels;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stddef.h>
 
-const char *const METRIC_NAMES[] = {"cosine", "l2", "dot", NULL};
+const char *const METRIC_NAMES[] = {"cosine", "l2", "dot", "l1", "hamming", NULL};
 
 static double cosine(const float *a, const float *b, int dim) {
     Products sums = kernels.measure->products(a, b, dim);
@@ -18,6 +18,8 @@ double metric_measure(Metric metric, const float *a, const float *b, int dim) {
     case METRIC_COSINE: return cosine(a, b, dim);
     case METRIC_L2: return sqrt(kernels.measure->squared_l2(a, b, dim));
     case METRIC_DOT: return kernels.measure->dot(a, b, dim);
+    case METRIC_L1:
+    case METRIC_HAMMING: return kernels.measure->l1(a, b, dim);
     }
     __builtin_unreachable();
 }

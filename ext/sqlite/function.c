@@ -97,12 +97,17 @@ static void unregister(void *pointer) {
     deallocate(registration);
 }
 
+/* Vectors carry subtypes. SQLite wants to know that from 3.45, and ignores the flag before. */
+#ifndef SQLITE_RESULT_SUBTYPE
+#define SQLITE_RESULT_SUBTYPE 0x001000000
+#endif
+
 static int register_one(sqlite3 *db, const Function *function, int count) {
     Registration *registration =
         allocate(1, sizeof *registration + function->state_size, &(Error){0});
     if (!registration) return SQLITE_NOMEM;
     registration->function = function;
-    int flags = SQLITE_UTF8 | SQLITE_SUBTYPE | function->flags; /* vector.c reads subtypes */
+    int flags = SQLITE_UTF8 | SQLITE_SUBTYPE | SQLITE_RESULT_SUBTYPE | function->flags;
     if (function->scalar)
         return sqlite3_create_function_v2(db, function->name, count, flags, registration, on_scalar,
                                           NULL, NULL, unregister);

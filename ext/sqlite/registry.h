@@ -4,7 +4,7 @@
 #include "sqlite/function.h"
 #include "sqlite/rows.h"
 
-extern const Function SCALAR_FUNCTIONS[];
+extern const Function SCALAR_FUNCTIONS[], HAMMING_FUNCTIONS[];
 extern const Function SUM_FUNCTIONS[];
 extern const Function TRANSFORM_FUNCTIONS[];
 extern const Function TRAINING_FUNCTIONS[], MODEL_FUNCTIONS[];

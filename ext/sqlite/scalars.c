@@ -48,11 +48,28 @@ static const Vector *read_one(const Call *call) {
     return vector_read(vector, call->arguments[0], call->error) ? vector : NULL;
 }
 
+static bool is_marked_as_integers(sqlite3_value *value, ElementType *type) {
+    return value_element_type(value, type) && !element_is_float(*type);
+}
+
+/* If either vector is marked as int8, the other must be that too. */
+static bool read_pair_of(const Call *call, ElementType type, Operands *pair) {
+    if (type == ELEMENT_BIT)
+        return fail(call->error, ERROR_INPUT,
+                    "bit vectors are compared by vec_hamming; vec_f32 makes numbers of the bits");
+    int dim = MIN(sqlite3_value_bytes(call->arguments[0]), sqlite3_value_bytes(call->arguments[1]));
+    return vector_read_as(&pair->a, type, dim, call->arguments[0], call->error) &&
+           vector_read_as(&pair->b, type, dim, call->arguments[1], call->error);
+}
+
 static const Operands *read_pair_unchecked(const Call *call) {
     Operands *pair = call->state;
-    bool read = read_operand(call, 0, &pair->a) && read_operand(call, 1, &pair->b) &&
-                check_same_dim(pair->a.dim, pair->b.dim, call->error);
-    return read ? pair : NULL;
+    ElementType type;
+    bool read = is_marked_as_integers(call->arguments[0], &type) ||
+                        is_marked_as_integers(call->arguments[1], &type)
+                    ? read_pair_of(call, type, pair)
+                    : read_operand(call, 0, &pair->a) && read_operand(call, 1, &pair->b);
+    return read && check_same_dim(pair->a.dim, pair->b.dim, call->error) ? pair : NULL;
 }
 
 static bool check_pair(const Operands *pair, Error *error) {
@@ -104,6 +121,11 @@ static bool vec_dot(const Call *call) {
 /* vec_l2(a, b) */
 static bool vec_l2(const Call *call) {
     return return_measure(call, METRIC_L2);
+}
+
+/* vec_l1(a, b) */
+static bool vec_l1(const Call *call) {
+    return return_measure(call, METRIC_L1);
 }
 
 /* vec_cosine(a, b) */
@@ -258,21 +280,13 @@ static bool vec(const Call *call) {
 #define SCALAR(function, count) VARIADIC(function, count, count)
 
 const Function SCALAR_FUNCTIONS[] = {
-    SCALAR(vec_dot, 2),
-    SCALAR(vec_l2, 2),
-    SCALAR(vec_cosine, 2),
-    SCALAR(vec_f32, 1),
-    VARIADIC(vec_to_json, 1, 2),
-    SCALAR(vec_dim, 1),
-    SCALAR(vec_norm, 1),
-    SCALAR(vec_add, 2),
-    SCALAR(vec_sub, 2),
-    SCALAR(vec_mul, 2),
-    SCALAR(vec_lerp, 3),
-    SCALAR(vec_scale, 2),
-    SCALAR(vec_normalize, 1),
-    SCALAR(vec_slice, 3),
-    SCALAR(vec_concat, ANY_COUNT),
-    SCALAR(vec, ANY_COUNT),
-    {0},
+    SCALAR(vec_dot, 2),     SCALAR(vec_l2, 2),
+    SCALAR(vec_l1, 2),      SCALAR(vec_cosine, 2),
+    SCALAR(vec_f32, 1),     VARIADIC(vec_to_json, 1, 2),
+    SCALAR(vec_dim, 1),     SCALAR(vec_norm, 1),
+    SCALAR(vec_add, 2),     SCALAR(vec_sub, 2),
+    SCALAR(vec_mul, 2),     SCALAR(vec_lerp, 3),
+    SCALAR(vec_scale, 2),   SCALAR(vec_normalize, 1),
+    SCALAR(vec_slice, 3),   SCALAR(vec_concat, ANY_COUNT),
+    SCALAR(vec, ANY_COUNT), {0},
 };

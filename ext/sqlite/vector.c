@@ -8,9 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-/* sqlite-vec marks its other element types with these subtypes. */
-enum { SUBTYPE_BIT = 224, SUBTYPE_INT8 = 225 };
-
 static bool point_at(Vector *vector, const void *floats, size_t size) {
     vector->values = floats;
     vector->dim = (int)(size / sizeof(float));
@@ -59,13 +56,27 @@ static bool read_floats(Vector *vector, const void *bytes, size_t size, Error *e
            point_at(vector, vector->floats.bytes, size);
 }
 
+/* Reads a blob of int8 or bits. */
+static bool read_integers(Vector *vector, ElementType type, sqlite3_value *value, Error *error) {
+    size_t size = (size_t)sqlite3_value_bytes(value), dim = type == ELEMENT_BIT ? 8 * size : size;
+    if (dim == 0 || dim > MAX_DIM)
+        return fail(error, ERROR_INPUT, "a vector has from 1 to %d dimensions, not %zu", MAX_DIM,
+                    dim);
+    const void *bytes = sqlite3_value_blob(value);
+    vector->parsed = false;
+    vector->json_type = 0;
+    vector->floats.size = 0;
+    float *floats = buffer_extend(&vector->floats, dim * sizeof *floats, error);
+    if (!bytes || !floats) return fail_memory(error);
+    return point_at(vector, elements_unpack(type, floats, bytes, (int)dim), vector->floats.size);
+}
+
 /* The dimension that the caller expects has no say. JSON of another dimension is a likely mistake,
  * which must not pass as floats, while two or more floats all but never spell an array. */
 static bool read_blob(Vector *vector, sqlite3_value *value, Error *error) {
-    unsigned subtype = sqlite3_value_subtype(value);
-    if (subtype == SUBTYPE_BIT || subtype == SUBTYPE_INT8)
-        return fail(error, ERROR_INPUT, "sqlite-vec's %s vectors are not supported, only float32",
-                    subtype == SUBTYPE_BIT ? "bit" : "int8");
+    ElementType type;
+    if (value_element_type(value, &type) && !element_is_float(type))
+        return read_integers(vector, type, value, error);
     size_t size = (size_t)sqlite3_value_bytes(value);
     const void *bytes = sqlite3_value_blob(value);
     if (size && !bytes) return fail_memory(error);
@@ -95,6 +106,31 @@ bool vector_check_finite(const Vector *vector, Error *error) {
 
 bool vector_read(Vector *vector, sqlite3_value *value, Error *error) {
     return vector_read_unchecked(vector, value, error) && vector_check_finite(vector, error);
+}
+
+/* Any few bytes are a likely vector, and may spell an array by chance. So where the dimension is
+ * unknown, only an array too long for that counts: JSON needs 17 bytes for the least bit vector. */
+static bool is_raw(sqlite3_value *value, size_t expected_size) {
+    enum { FEWEST_JSON_BYTES = 17 };
+    if (sqlite3_value_type(value) != SQLITE_BLOB) return false;
+    size_t size = (size_t)sqlite3_value_bytes(value);
+    const void *bytes = sqlite3_value_blob(value);
+    return (expected_size ? size == expected_size : size < FEWEST_JSON_BYTES) || !bytes ||
+           !json_blob_is_array(bytes, size);
+}
+
+bool vector_read_as(Vector *vector, ElementType type, int expected, sqlite3_value *value,
+                    Error *error) {
+    ElementType given;
+    bool marked = value_element_type(value, &given);
+    if (marked && subtype_of(given) != subtype_of(type))
+        return fail(error, ERROR_INPUT, "the vector's type is %s, where %s is needed",
+                    element_name(given), element_name(type));
+    if (element_is_float(type)) return vector_read(vector, value, error);
+    if (marked || is_raw(value, elements_size(type, expected)))
+        return read_integers(vector, type, value, error);
+    return vector_read(vector, value, error) &&
+           elements_check(type, vector->values, vector->dim, error);
 }
 
 bool check_same_dim(int a, int b, Error *error) {
@@ -127,4 +163,21 @@ void result_vector(sqlite3_context *context, const float *values, int dim) {
         result_json_blob(context, values, dim);
     else
         sqlite3_result_blob(context, values, (int)size, SQLITE_TRANSIENT);
+    sqlite3_result_subtype(context, SUBTYPE_FLOAT32);
+}
+
+void result_vector_as(sqlite3_context *context, ElementType type, const float *values, int dim) {
+    if (element_is_float(type)) {
+        result_vector(context, values, dim);
+        return;
+    }
+    Error error = {0};
+    Buffer blob = {0};
+    void *bytes = buffer_extend(&blob, elements_size(type, dim), &error);
+    if (bytes && elements_pack(type, bytes, values, dim, &error))
+        result_take_blob(context, &blob);
+    else
+        sqlite3_result_error_nomem(context);
+    sqlite3_result_subtype(context, subtype_of(type));
+    buffer_free(&blob);
 }

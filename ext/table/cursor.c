@@ -202,7 +202,7 @@ static void return_declared(Cursor *cursor, sqlite3_context *context, int column
     } else if (declaration->columns[column].is_vector) {
         VectorSource *source = cursor->table->indexes[declaration->columns[column].vector].vectors;
         const float *vector = source_read(source, cursor->hit.rowid, error);
-        if (vector) result_vector(context, vector, source->dim);
+        if (vector) result_vector_as(context, source->element, vector, source->dim);
     } else {
         if (cursor->fetched == COLUMNS_STALE) fetch_columns(cursor, error);
         if (cursor->fetched == COLUMNS_READY)
@@ -222,6 +222,11 @@ static Value hidden_value(const Cursor *cursor, int hidden) {
     }
 }
 
+static unsigned matched_subtype(const Declaration *declaration, int column) {
+    if (!declaration_is_vector(declaration, column)) return SUBTYPE_MATCHED;
+    return matched_subtype_of(declaration->vectors[declaration->columns[column].vector].element);
+}
+
 int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
     Cursor *cursor = (Cursor *)base;
     int hidden = column - cursor->table->declaration.count;
@@ -235,6 +240,6 @@ int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int colum
     if (cursor->loop.plan.match_rechecked &&
         declaration_plain_column(&cursor->table->declaration, column) ==
             cursor->loop.plan.terms[0].column)
-        sqlite3_result_subtype(context, MATCHED);
+        sqlite3_result_subtype(context, matched_subtype(&cursor->table->declaration, column));
     return report(cursor, &error);
 }

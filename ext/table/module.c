@@ -123,7 +123,7 @@ static int on_best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
 
 static void check_match(sqlite3_context *context, int count, sqlite3_value **arguments) {
     (void)count;
-    if (sqlite3_value_subtype(arguments[1]) == MATCHED)
+    if (value_is_matched(arguments[1]))
         sqlite3_result_int(context, true);
     else
         sqlite3_result_error(context, "vecsim cannot answer this MATCH: " MATCH_ADVICE, -1);

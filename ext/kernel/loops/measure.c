@@ -3,7 +3,7 @@
 #include "kernel/measure.h"
 #include "kernel/simd.h"
 
-typedef enum { DOT, SQUARED_L2, PRODUCTS } Measure;
+typedef enum { DOT, SQUARED_L2, L1, PRODUCTS } Measure;
 
 typedef struct {
     Doubles ab, aa, bb;
@@ -11,12 +11,17 @@ typedef struct {
 
 enum { CHAINS = PARTIAL_SUMS / DOUBLE_LANES };
 
+INLINE Doubles magnitudes(Doubles lanes) {
+    return (Doubles)((Words)lanes & ~(Words)(-(Doubles){0}));
+}
+
 /* The product of two floats is exact as a double, so fusing it changes nothing. The square of a
  * difference is not, and must be rounded first, as on a CPU that cannot fuse. It is then added as a
  * product with 1, because the units that add are busy and those that multiply are not. */
 INLINE void add_terms(Sums *sums, Measure measure, Doubles a, Doubles b) {
-    sums->ab = measure == SQUARED_L2 ? add_product(sums->ab, (a - b) * (a - b), 1 + (Doubles){0})
-                                     : add_product(sums->ab, a, b);
+    Doubles gap = measure == L1 ? magnitudes(a - b) : (a - b) * (a - b);
+    sums->ab = measure == SQUARED_L2 || measure == L1 ? add_product(sums->ab, gap, 1 + (Doubles){0})
+                                                      : add_product(sums->ab, a, b);
     if (measure != PRODUCTS) return;
     sums->aa = add_product(sums->aa, a, a);
     sums->bb = add_product(sums->bb, b, b);
@@ -75,8 +80,12 @@ static double squared_l2(const float *a, const float *b, int dim) {
     return sum_terms(SQUARED_L2, a, b, dim).ab;
 }
 
+static double l1(const float *a, const float *b, int dim) {
+    return sum_terms(L1, a, b, dim).ab;
+}
+
 static Products products(const float *a, const float *b, int dim) {
     return sum_terms(PRODUCTS, a, b, dim);
 }
 
-const MeasureKernels KERNEL_NAME(measure) = {dot, squared_l2, products};
+const MeasureKernels KERNEL_NAME(measure) = {dot, squared_l2, l1, products};

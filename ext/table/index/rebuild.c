@@ -1,5 +1,6 @@
 #include "table/index/rebuild.h"
 
+#include "codes/space.h"
 #include "table/index/calibrate.h"
 #include "table/index/flat.h"
 #include "table/index/lists.h"
@@ -12,7 +13,7 @@ static bool lists_fit(const Index *index, size_t rows) {
 
 /* Lists stay until the table is half the size at which they came. */
 bool index_deserves_lists(const Index *index, const State *state, size_t rows, bool has_lists) {
-    return state->recall < 1 && lists_fit(index, rows) &&
+    return state->recall < 1 && metric_has_lists(index->metric) && lists_fit(index, rows) &&
            lists_are_worthwhile(index_dim(index), has_lists ? 2 * rows : rows);
 }
 

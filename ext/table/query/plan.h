@@ -51,9 +51,6 @@ bool plan_is_lookup(const Plan *plan);
 
 const char *refusal_message(Refusal refusal);
 
-/* The subtype that tells match() that a value comes from the search that answers it. */
-enum { MATCHED = 'V' };
-
 /* The ends of the errors about a MATCH that the table cannot see, and a `k` that it cannot keep. */
 #define MATCH_ADVICE                                                                               \
     "a search has one MATCH, on the vector or key column, joined to the other conditions by AND. " \

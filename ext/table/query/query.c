@@ -88,12 +88,20 @@ static bool sum_terms(const Reader *reader, Expression *terms, VectorSum *sum, E
     return !failed(error);
 }
 
+/* A sum of int8 vectors may be any point, but the Hamming distance is only between bits. */
+static bool check_sum(const Reader *reader, const float *sum, Error *error) {
+    return reader->index->metric != METRIC_HAMMING ||
+           elements_check(ELEMENT_BIT, sum, index_dim(reader->index), error) ||
+           advise(error, "; the sum of these keys is no bit vector");
+}
+
 static bool read_sum(const Reader *reader, const char *text, size_t length, Error *error) {
     Expression terms = expression_start(text, length);
     VectorSum sum = {0};
     float *vector = allocate((size_t)index_dim(reader->index), sizeof *vector, error);
     bool ok = vector && sum_terms(reader, &terms, &sum, error) &&
-              vector_sum_read(&sum, 1, vector, error) && set_vector(reader, vector, error);
+              vector_sum_read(&sum, 1, vector, error) && check_sum(reader, vector, error) &&
+              set_vector(reader, vector, error);
     deallocate(vector);
     vector_sum_free(&sum);
     buffer_free(&terms.key);

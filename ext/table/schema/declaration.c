@@ -73,7 +73,7 @@ static bool choose_metric(MetricChoice *choice, Metric metric, Error *error) {
 }
 
 static bool parse_metric(Parser *parser, MetricChoice *choice) {
-    static const char *const EXPECTED = "the metric cosine, l2 or dot";
+    static const char *const EXPECTED = "the metric cosine, l2, dot, l1 or hamming";
     Lexer at_name = parser->lexer;
     char *name = lexer_take_name(&parser->lexer, EXPECTED);
     Metric metric = 0;
@@ -111,8 +111,12 @@ static bool parse_element_type(const Lexer *lexer, ElementType *element) {
         *element = ELEMENT_FLOAT32;
     else if (IS_ANY(lexer, "float16", "f16"))
         *element = ELEMENT_FLOAT16;
+    else if (IS_ANY(lexer, "int8", "i8"))
+        *element = ELEMENT_INT8;
+    else if (lexer_is(lexer, "bit"))
+        *element = ELEMENT_BIT;
     else
-        return lexer_refuse(lexer, "float[N] or float16[N]");
+        return lexer_refuse(lexer, "float[N], float16[N], int8[N] or bit[N]");
     return true;
 }
 
@@ -128,6 +132,14 @@ static bool parse_dim(Lexer *lexer, int *dim) {
     return true;
 }
 
+/* Only the size of a float blob tells its dimension, and a blob has whole bytes. */
+static bool check_dim(const VectorColumn *vector, Error *error) {
+    if (vector->dim == 0 && !element_is_float(vector->element))
+        return fail(error, ERROR_INPUT, "%s[] needs a dimension", element_name(vector->element));
+    return vector->element != ELEMENT_BIT || vector->dim % 8 == 0 ||
+           fail(error, ERROR_INPUT, "bit[N] needs a multiple of 8, not %d", vector->dim);
+}
+
 static bool parse_vector_type(Parser *parser, Column *column, const Lexer *element) {
     Declaration *out = parser->out;
     if (out->vector_count == MAX_VECTOR_COLUMNS)
@@ -137,7 +149,8 @@ static bool parse_vector_type(Parser *parser, Column *column, const Lexer *eleme
     column->vector = out->vector_count++;
     VectorColumn *vector = &out->vectors[column->vector];
     vector->column = out->count - 1;
-    return parse_element_type(element, &vector->element) && parse_dim(&parser->lexer, &vector->dim);
+    return parse_element_type(element, &vector->element) &&
+           parse_dim(&parser->lexer, &vector->dim) && check_dim(vector, parser->error);
 }
 
 static bool at_type(const Lexer *lexer) {
@@ -273,14 +286,25 @@ static bool check_columns(const Declaration *declaration, Error *error) {
            fail(error, ERROR_INPUT, "a column named \"rowid\" must be the INTEGER PRIMARY KEY");
 }
 
-/* The table's metric is the default for its columns. With one column, the two must agree. */
+static bool check_metric(const VectorColumn *vector, Error *error) {
+    bool bits = vector->element == ELEMENT_BIT;
+    return bits == (vector->metric == METRIC_HAMMING) ||
+           fail(error, ERROR_INPUT, "the metric %s does not suit %s vectors: %s",
+                METRIC_NAMES[vector->metric], element_name(vector->element),
+                bits ? "their only one is hamming" : "it is for bit[N]");
+}
+
+/* The table's metric is the default for its columns, but for bits, which have no choice. With one
+ * column, the two must agree. */
 static bool assign_metrics(Parser *parser) {
     Declaration *out = parser->out;
     for (int i = 0; i < out->vector_count; i++) {
         MetricChoice *own = &parser->column_metrics[i];
-        if (parser->table_metric.given && (!own->given || out->vector_count == 1))
+        bool bits = out->vectors[i].element == ELEMENT_BIT;
+        if (parser->table_metric.given && (!(own->given || bits) || out->vector_count == 1))
             choose_metric(own, parser->table_metric.metric, parser->error);
-        out->vectors[i].metric = own->given ? own->metric : METRIC_COSINE;
+        out->vectors[i].metric = own->given ? own->metric : bits ? METRIC_HAMMING : METRIC_COSINE;
+        check_metric(&out->vectors[i], parser->error);
     }
     return !failed(parser->error);
 }

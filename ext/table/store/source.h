@@ -35,7 +35,7 @@ static inline bool source_each(VectorSource *source, VectorVisitor *visit, void 
     return source->methods->each(source, visit, context, error);
 }
 
-/* Reads a vector that the user gave, which must have the column's dimension. */
+/* Reads a vector that the user gave, which must have the column's type and dimension. */
 bool source_accept(const VectorSource *source, Vector *vector, sqlite3_value *value, Error *error);
 
 /* Reading does not look at the elements; this fails unless they are finite. */

@@ -1,5 +1,6 @@
 /* The shadow tables %_vectors(id, head) and %_rests(id, rest), keyed by rowid. A vector is its head
- * followed by its rest, if it has one: little-endian float32 or float16. A NULL vector has no row.
+ * followed by its rest, if it has one: its elements, as elements_pack lays them out. A NULL
+ * vector has no row.
  *
  * SQLite does not split a row that fits in a page, so a vector just over half a page would waste
  * the other half. Only vectors of such sizes have a rest; their heads fill pages exactly. */
