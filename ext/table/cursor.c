@@ -213,7 +213,9 @@ static void return_declared(Cursor *cursor, sqlite3_context *context, int column
 static Value hidden_value(const Cursor *cursor, int hidden) {
     const Query *query = &cursor->loop.search->query;
     switch (hidden) {
-    case HIDDEN_DISTANCE: return REAL(cursor->hit.distance);
+    case HIDDEN_DISTANCE:
+        return REAL(cursor->table->declaration.dialect == DIALECT_VEC0 ? (float)cursor->hit.distance
+                                                                       : cursor->hit.distance);
     case HIDDEN_SIMILARITY:
         return REAL(metric_similarity(cursor->loop.search->index->metric, cursor->hit.measure));
     case HIDDEN_K: return cursor->loop.plan.has_k ? INTEGER(query->k) : NO_VALUE;

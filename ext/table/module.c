@@ -151,13 +151,7 @@ static int on_integrity(sqlite3_vtab *base, const char *schema, const char *name
     return (code == SQLITE_CORRUPT_VTAB || code == SQLITE_ERROR) && *finding ? SQLITE_OK : code;
 }
 
-/* xIntegrity came with SQLite 3.44, and follows the last member that older headers have. */
-static const struct {
-    sqlite3_module methods;
-#if SQLITE_VERSION_NUMBER < 3044000
-    int (*xIntegrity)(sqlite3_vtab *, const char *, const char *, int, char **);
-#endif
-} MODULE = {
+const Module TABLE_MODULE = {
     .methods =
         {
             .iVersion = 4,
@@ -212,7 +206,7 @@ int module_register(sqlite3 *db) {
     int code = rows_register(db, &VECSIM_VALUES);
     if (code != SQLITE_OK) return code;
     Connection *connection = allocate(1, sizeof *connection, &(Error){0});
-    return connection
-               ? sqlite3_create_module_v2(db, "vecsim", &MODULE.methods, connection, deallocate)
-               : SQLITE_NOMEM;
+    return connection ? sqlite3_create_module_v2(db, "vecsim", &TABLE_MODULE.methods, connection,
+                                                 deallocate)
+                      : SQLITE_NOMEM;
 }

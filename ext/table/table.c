@@ -53,7 +53,8 @@ Table *table_open(sqlite3 *db, Connection *connection, int count, const char *co
                            .name = sqlite3_mprintf("%s", arguments[2])};
     shadows_init(&table->shadows, &table->owner, 0);
     if (((table->owner.schema && table->owner.name) || fail_memory(error)) &&
-        declaration_parse(&table->declaration, count - 3, arguments + 3, error) &&
+        declaration_parse(&table->declaration, connection->dialect, count - 3, arguments + 3,
+                          error) &&
         declaration_check_name(&table->declaration, table->owner.name, error) &&
         open_parts(table, error) && declare(table, error))
         return table;

@@ -13,6 +13,7 @@
 
 /* What the tables of one connection share. */
 typedef struct {
+    Dialect dialect;  /* each has a Connection of its own */
     uint64_t changes; /* writes and rollbacks so far, which an open cursor may have to heed */
     struct WaitingWrite *waiting_write; /* see atomic.c */
 } Connection;

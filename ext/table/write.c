@@ -102,12 +102,14 @@ static bool plan_new_vector(Table *table, RowWrite *write, int number, sqlite3_v
     return ok;
 }
 
-/* A vector that an UPDATE leaves alone still has to follow a change of rowid. */
+/* A vector that an UPDATE leaves alone still has to follow a change of rowid. To sqlite-vec,
+ * setting it to NULL leaves it alone. */
 static bool plan_column(Table *table, RowWrite *write, int number, Error *error) {
     const RowChange *change = &write->change;
     sqlite3_value *value = change->values[table->declaration.vectors[number].column];
     if (!change->exists) return plan_new_vector(table, write, number, value, error);
-    if (!sqlite3_value_nochange(value)) {
+    bool ignored = table->declaration.dialect == DIALECT_VEC0 && value_is_null(value);
+    if (!sqlite3_value_nochange(value) && !ignored) {
         plan_new_vector(table, write, number, value, error);
     } else if (write->steps & STEP_CHANGE_ROWID) {
         const float *kept = source_read(table->indexes[number].vectors, change->old_rowid, error);

@@ -46,7 +46,8 @@ static bool run(const char *bytes, size_t size) {
     if (parse_recall_option(text, &recall, &error)) CHECK(recall > 0 && recall <= 1, "%s", text);
     error_clear(&error);
     Declaration declaration;
-    if (declaration_parse(&declaration, count, (const char *const *)arguments, &error)) {
+    if (declaration_parse(&declaration, DIALECT_VECSIM, count, (const char *const *)arguments,
+                          &error)) {
         for (int i = 0; i < declaration.vector_count; i++) {
             const VectorColumn *vector = &declaration.vectors[i];
             CHECK(vector->dim >= 0 && vector->dim <= MAX_DIM, "%d", vector->dim);

@@ -43,7 +43,8 @@ static bool has_changeable_condition(const Plan *plan) {
 
 bool cut_check(CutHistory *history, Plan *plan, const Declaration *declaration,
                sqlite3_value **arguments, Error *error) {
-    if (!plan->has_k || !has_changeable_condition(plan)) return true;
+    if (!plan->has_k || declaration->dialect == DIALECT_VEC0 || !has_changeable_condition(plan))
+        return true;
     CutHistory previous = *history;
     *history = (CutHistory){.seen = true};
     for (int i = 0; i < plan->count; i++) {

@@ -132,6 +132,18 @@ static Refusal refusal_of(const Question *question, const Term *term) {
                                                                       : REFUSAL_FILTER_BESIDE_K;
 }
 
+/* sqlite-vec finds k rows for each partition of a list, so SQLite is left to loop over that. It
+ * compares the key only after the cut, unless with a list. False for a term that must wait so. */
+static bool cut_as_sqlite_vec(const Declaration *declaration, Term *term) {
+    if (term->role != ROLE_FILTER) return true;
+    if (term->column == ROWID || term->column == declaration->key) return term->list;
+    if (term->list && declaration->columns[term->column].indexed) {
+        term->list = false;
+        term->literal = true; /* so that the loop does not count against the plan */
+    }
+    return true;
+}
+
 /* A search also takes LIMIT and OFFSET, as a hint only: SQLite still applies them. */
 static void take_conditions(Question *question) {
     Plan *plan = question->plan;
@@ -141,6 +153,9 @@ static void take_conditions(Question *question) {
         if (term_is_condition(&term) && !describe_condition(question, at, &term))
             term.role = ROLE_AFTER_CUT;
         if (plan->refusal == REFUSAL_NONE) plan->refusal = refusal_of(question, &term);
+        if (plan->has_k && question->declaration->dialect == DIALECT_VEC0 &&
+            !cut_as_sqlite_vec(question->declaration, &term))
+            continue;
         if (plan->search ? term_is_condition(&term) || term.role == ROLE_LIMIT
                          : term.role == ROLE_FILTER)
             take(question, at, term);
@@ -154,6 +169,7 @@ static void order_search(Question *question) {
     const struct sqlite3_index_orderby *order = question->info->aOrderBy;
     int count = question->info->nOrderBy;
     if (count == 0) return;
+    if (count > 1 && declaration->dialect == DIALECT_VEC0) return; /* rounding makes new ties */
     if (count > 1 &&
         (declaration_plain_column(declaration, order[1].iColumn) != ROWID || order[1].desc))
         return;

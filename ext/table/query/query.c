@@ -148,6 +148,13 @@ static void narrow(Bounds *bounds, const Term *term, sqlite3_value *value) {
     if (!term_is_upper_bound(term)) bounds->lower = MAX(bounds->lower, limit);
 }
 
+/* The greatest double that rounds to a float32 of at most `limit`. */
+static double before_rounding(double limit) {
+    float most = (float)limit > limit ? nextafterf((float)limit, -INFINITY) : (float)limit;
+    double middle = ((double)most + nextafterf(most, INFINITY)) / 2;
+    return (float)middle > most ? nextafter(middle, -INFINITY) : middle;
+}
+
 static bool read_term(const Reader *reader, const Term *term, sqlite3_value *value, Error *error) {
     Query *query = reader->query;
     switch (term->role) {
@@ -196,6 +203,9 @@ bool query_read(Query *query, Rows *rows, Index *index, const Plan *plan, sqlite
         }
         if (!read_term(&reader, term, arguments[i], error)) break;
     }
+    if (rows->declaration->dialect == DIALECT_VEC0) /* its distances are given as float32 */
+        query->distance = (Bounds){-before_rounding(-query->distance.lower),
+                                   before_rounding(query->distance.upper)};
     return !failed(error);
 }
 

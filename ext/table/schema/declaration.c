@@ -6,12 +6,13 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const HIDDEN_COLUMNS[HIDDEN_COUNT][2] = {
-    [HIDDEN_SELF] = {"self", ""},
+/* Each has a name, a type, and perhaps another name for where sqlite-vec leaves the first free. */
+static const char *const HIDDEN_COLUMNS[HIDDEN_COUNT][3] = {
+    [HIDDEN_SELF] = {"self", "", "vecsim_self"},
     [HIDDEN_K] = {"k", "INTEGER"},
-    [HIDDEN_RECALL] = {"recall", "REAL"},
+    [HIDDEN_RECALL] = {"recall", "REAL", "vecsim_recall"},
     [HIDDEN_DISTANCE] = {"distance", "REAL"},
-    [HIDDEN_SIMILARITY] = {"similarity", "REAL"},
+    [HIDDEN_SIMILARITY] = {"similarity", "REAL", "vecsim_similarity"},
 };
 
 typedef struct {
@@ -260,12 +261,32 @@ const char *declaration_hidden_name(int hidden) {
     return HIDDEN_COLUMNS[hidden][0];
 }
 
+static bool can_make_way(const Declaration *declaration, int hidden) {
+    return declaration->dialect == DIALECT_VEC0 && HIDDEN_COLUMNS[hidden][2];
+}
+
 /* The name as the hidden column spells it, or NULL if it is not reserved. */
-static const char *find_reserved(const char *name) {
+static const char *find_reserved(const Declaration *declaration, const char *name) {
     for (int i = 0; i < HIDDEN_COUNT; i++)
-        if (i != HIDDEN_SELF && sqlite3_stricmp(name, HIDDEN_COLUMNS[i][0]) == 0)
+        if (i != HIDDEN_SELF && !can_make_way(declaration, i) &&
+            sqlite3_stricmp(name, HIDDEN_COLUMNS[i][0]) == 0)
             return HIDDEN_COLUMNS[i][0];
     return NULL;
+}
+
+static bool name_clashes(const Declaration *declaration, const char *table) {
+    return declaration_find(declaration, table) >= 0 || find_reserved(declaration, table) ||
+           sqlite3_stricmp(table, "rowid") == 0;
+}
+
+/* Queries for sqlite-vec often compute an alias called similarity, which a column would hide. */
+const char *declaration_hidden_column(const Declaration *declaration, const char *table,
+                                      int hidden) {
+    const char *name = hidden == HIDDEN_SELF ? table : HIDDEN_COLUMNS[hidden][0];
+    if (!can_make_way(declaration, hidden)) return name;
+    bool taken = hidden == HIDDEN_SIMILARITY || name_clashes(declaration, name) ||
+                 (hidden != HIDDEN_SELF && sqlite3_stricmp(name, table) == 0);
+    return taken ? HIDDEN_COLUMNS[hidden][2] : name;
 }
 
 static bool check_columns(const Declaration *declaration, Error *error) {
@@ -276,7 +297,7 @@ static bool check_columns(const Declaration *declaration, Error *error) {
         return fail(error, ERROR_INPUT,
                     "a table needs a vector column, as in: embedding float[384]");
     for (int i = 0; i < declaration->count; i++) {
-        const char *reserved = find_reserved(declaration->columns[i].name);
+        const char *reserved = find_reserved(declaration, declaration->columns[i].name);
         if (reserved)
             return fail(error, ERROR_INPUT, "the column name \"%s\" is reserved for searches",
                         reserved);
@@ -309,9 +330,9 @@ static bool assign_metrics(Parser *parser) {
     return !failed(parser->error);
 }
 
-bool declaration_parse(Declaration *declaration, int count, const char *const *arguments,
-                       Error *error) {
-    *declaration = (Declaration){.key = ROWID, .rowid_alias = ROWID, .recall = 1};
+bool declaration_parse(Declaration *declaration, Dialect dialect, int count,
+                       const char *const *arguments, Error *error) {
+    *declaration = (Declaration){dialect, .key = ROWID, .rowid_alias = ROWID, .recall = 1};
     declaration->columns = allocate((size_t)count, sizeof(Column), error);
     Parser parser = {.out = declaration, .error = error};
     for (int i = 0; i < count && !failed(error); i++) {
@@ -337,9 +358,7 @@ void declaration_free(Declaration *declaration) {
 }
 
 bool declaration_check_name(const Declaration *declaration, const char *table, Error *error) {
-    bool clashes = declaration_find(declaration, table) >= 0 || find_reserved(table) ||
-                   sqlite3_stricmp(table, "rowid") == 0;
-    return !clashes ||
+    return can_make_way(declaration, HIDDEN_SELF) || !name_clashes(declaration, table) ||
            fail(error, ERROR_INPUT,
                 "the name \"%s\" is reserved: a table and its column cannot share one", table);
 }
@@ -354,7 +373,7 @@ char *declaration_schema(const Declaration *declaration, const char *table, Erro
     }
     for (int i = 0; i < HIDDEN_COUNT; i++)
         sqlite3_str_appendf(sql, "\"%w\" %s HIDDEN%s",
-                            i == HIDDEN_SELF ? table : HIDDEN_COLUMNS[i][0], HIDDEN_COLUMNS[i][1],
+                            declaration_hidden_column(declaration, table, i), HIDDEN_COLUMNS[i][1],
                             i + 1 < HIDDEN_COUNT ? ", " : ")");
     return host_finish_text(sql, error);
 }

@@ -14,6 +14,9 @@ enum { HIDDEN_SELF, HIDDEN_K, HIDDEN_RECALL, HIDDEN_DISTANCE, HIDDEN_SIMILARITY,
 /* A column's affinity in comparisons, where INTEGER and REAL act as NUMERIC. */
 typedef enum { AFFINITY_BLOB, AFFINITY_TEXT, AFFINITY_NUMERIC } Affinity;
 
+/* Whose habits a table keeps: its own, or those of sqlite-vec. See table/vec0/module.h. */
+typedef enum { DIALECT_VECSIM, DIALECT_VEC0 } Dialect;
+
 /* What a vector column holds. */
 typedef struct {
     int column;
@@ -31,6 +34,7 @@ typedef struct {
 } Column;
 
 typedef struct {
+    Dialect dialect;
     Column *columns;
     int count;
     VectorColumn vectors[MAX_VECTOR_COLUMNS];
@@ -42,8 +46,8 @@ typedef struct {
 } Declaration;
 
 /* The declaration must be freed even if this fails. */
-bool declaration_parse(Declaration *declaration, int count, const char *const *arguments,
-                       Error *error);
+bool declaration_parse(Declaration *declaration, Dialect dialect, int count,
+                       const char *const *arguments, Error *error);
 void declaration_free(Declaration *declaration);
 
 /* Refuses a table name that would clash with a column's. */
@@ -57,6 +61,10 @@ int declaration_find(const Declaration *declaration, const char *name);
 
 /* A declared column, or the rowid as if it were one. */
 const Column *declaration_column(const Declaration *declaration, int column);
+
+/* The name that SQL knows a hidden column by, in the table of this name. */
+const char *declaration_hidden_column(const Declaration *declaration, const char *table,
+                                      int hidden);
 
 /* "k" for HIDDEN_K and so on, and "self" for HIDDEN_SELF. */
 const char *declaration_hidden_name(int hidden);

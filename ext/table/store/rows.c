@@ -23,6 +23,7 @@ bool rows_create(Rows *rows, Error *error) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sql_expand(rows->shadows, sql, "CREATE TABLE @rows(");
     sqlite3_str_appendf(sql, "\"%w\" INTEGER PRIMARY KEY", rowid);
+    if (declaration->dialect == DIALECT_VEC0) sqlite3_str_appendall(sql, " AUTOINCREMENT");
     for (int i = 0; i < declaration->count; i++)
         if (is_plain(declaration, i)) append_definition(sql, &declaration->columns[i]);
     for (int i = 0; i < declaration->count; i++)
