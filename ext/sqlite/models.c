@@ -119,7 +119,7 @@ static bool collect_vector(const Call *call) {
     Word key;
     int64_t count;
     if (value_is_null(call->arguments[1])) return true;
-    if (imported->vectors.size > host_size_limit(call_db(call)))
+    if (imported->vectors.count * sizeof(float) > host_size_limit(call_db(call)))
         return fail(error, ERROR_INPUT,
                     "the vectors take more than the %zu bytes that a blob may have",
                     host_size_limit(call_db(call)));

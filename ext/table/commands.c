@@ -2,12 +2,15 @@
 
 #include "table/atomic.h"
 #include "table/integrity.h"
+#include "table/model.h"
 #include "table/transaction.h"
 
 #include <string.h>
 
 static bool rebuild(Table *table, Error *error) {
-    if (!state_mend(&table->state, error) || !transaction_check_format(table, error)) return false;
+    if (!state_mend(&table->state, error) || !transaction_check_format(table, error) ||
+        !vecmodel_create(&table->shadows, error))
+        return false;
     for (int i = 0; i < table->declaration.vector_count; i++)
         if (!vectors_check_owners(table_vectors(table, i), error)) return false;
     return transaction_rebuild(table, PROGRESS_AUTO, error);
@@ -55,8 +58,10 @@ bool is_command(const Declaration *declaration, int count, sqlite3_value **argum
 }
 
 bool command_run(Table *table, sqlite3_value **arguments, Error *error) {
+    sqlite3_value *command = command_of(&table->declaration, arguments);
+    if (value_is_blob(command)) return table_load_model(table, command, error);
     size_t length;
-    const char *text = value_text(command_of(&table->declaration, arguments), &length, error);
+    const char *text = value_text(command, &length, error);
     if (!text) return false;
     if (is_word(text, "integrity-check")) return integrity_check(table, error);
     return atomic_run(table, STEP_UNFORESEEN, run_writing_command, (void *)text, error);

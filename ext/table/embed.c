@@ -4,13 +4,14 @@
 
 #include "sqlite/tokenizer.h"
 #include "sqlite/vector.h"
+#include "table/model.h"
 #include "table/scope.h"
 #include "text/embedder.h"
 
 #include <string.h>
 
-/* The sums of the `count` columns of the tables that the connection has in_code_space with. A
- * trigger opens its table anew for each row, and must not scan it each time. */
+/* The sums of the `count` columns of the tables without a model that the connection has embedded
+ * with. A trigger opens its table anew for each row, and must not scan it each time. */
 typedef struct {
     struct {
         int64_t stamp; /* of the table's state, which any write replaces */
@@ -25,12 +26,14 @@ typedef struct {
     int dim;
     Vector vector;
     Tokenizer *tokenizer;
+    PageReader pages;
     Embedder embedder;
     Progress progress;
 
     /* The last argument and its answer, since a constant argument comes again for every row. */
     int argument_type;
-    Buffer argument, answer;
+    Buffer argument;
+    FloatArray answer;
 } Reader;
 
 /* Appends a vector to reader->answer, or nothing for NULL. */
@@ -48,16 +51,11 @@ static void reader_close(void *pointer) {
     sqlite3_finalize(reader->select);
     vector_free(&reader->vector);
     tokenizer_close(reader->tokenizer);
+    page_reader_close(&reader->pages);
     embedder_free(&reader->embedder);
     buffer_free(&reader->argument);
-    buffer_free(&reader->answer);
+    array_free(&reader->answer);
     deallocate(reader);
-}
-
-/* The column that says how often each word occurs, or -1. */
-static int count_column(const Declaration *declaration) {
-    int column = declaration_find(declaration, "count");
-    return declaration_is_vector(declaration, column) ? -1 : column;
 }
 
 static sqlite3_stmt *prepare_select(const Table *table, Error *error) {
@@ -100,8 +98,7 @@ static bool read_row(Reader *reader, int code, WordRow *word, Error *error) {
 static bool look_up(Reader *reader, sqlite3_value *key, Error *error) {
     WordRow word = {0};
     return read_row(reader, sqlite3_bind_value(reader->select, 1, key), &word, error) &&
-           (!word.vector || buffer_append(&reader->answer, word.vector,
-                                          (size_t)reader->dim * sizeof(float), error));
+           (!word.vector || array_append(&reader->answer, word.vector, (size_t)reader->dim, error));
 }
 
 static bool fetch_word(void *source, Word key, WordRow *word, Error *error) {
@@ -134,23 +131,35 @@ static bool read_count_total(CountTotals *known, Table *table, double *total, Er
 
 /* In a table whose keys are rowids, the numbers in a text would pass for words. That is refused,
  * unless the table names a tokenizer to show that it is meant. */
-static bool start_embedding(Reader *reader, Table *table, const Call *call) {
+static bool describe_plain_table(Table *table, EmbedSettings *settings, const Call *call) {
     const Declaration *declaration = &table->declaration;
-    Error *error = call->error;
     if (declaration->key == ROWID && !declaration->tokenizer)
-        return fail(error, ERROR_INPUT,
+        return fail(call->error, ERROR_INPUT,
                     "\"%.200s\" has no TEXT PRIMARY KEY to look words up in: name the table of "
                     "words or, if the tokens are rowids, create it with tokenizer=unicode",
                     table->owner.name);
-    WordSource source = {reader->dim, .fetch = fetch_word, .context = reader};
-    if (count_column(declaration) >= 0 &&
-        !read_count_total(call->state, table, &source.settings.total, error))
-        return false;
+    return count_column(declaration) < 0 ||
+           read_count_total(call->state, table, &settings->total, call->error);
+}
+
+/* With subwords every token has a vector, so the tokenizer need try no other spellings. */
+static bool start_embedding(Reader *reader, Table *table, const Call *call) {
+    Error *error = call->error;
+    ModelHeader model;
+    bool ok = table_read_model(table, &model, error) &&
+              (model.pages ? page_reader_open(&reader->pages, &table->shadows, error)
+                           : describe_plain_table(table, &model.settings, call));
+    const char *spec = model.tokenizer ? model.tokenizer : table->declaration.tokenizer;
+    ok = ok && (reader->tokenizer = tokenizer_open(reader->db, spec, error));
+    sqlite3_free(model.tokenizer);
+    if (!ok) return false;
+    WordIndex index = {model.pages, page_reader_read, &reader->pages};
+    reader->embedder.cache.source =
+        (WordSource){reader->dim, model.settings, index, fetch_word, reader};
+    reader->embedder.progress = &reader->progress;
     reader->progress = host_progress(reader->db, "vec_embed", PROGRESS_OFF);
-    reader->embedder = (Embedder){.cache.source = source, .progress = &reader->progress};
-    if (!(reader->tokenizer = tokenizer_open(reader->db, declaration->tokenizer, error)))
-        return false;
-    tokenizer_set_lexicon(reader->tokenizer, (Lexicon){embedder_knows, &reader->embedder});
+    if (!model.settings.subwords)
+        tokenizer_set_lexicon(reader->tokenizer, (Lexicon){embedder_knows, &reader->embedder});
     return true;
 }
 
@@ -172,7 +181,7 @@ static bool answer_once(Reader *reader, Answer *answer, sqlite3_value *value, Er
     if (type == reader->argument_type && size == reader->argument.size &&
         memcmp(bytes, reader->argument.bytes, size) == 0)
         return true;
-    reader->argument.size = reader->answer.size = 0;
+    reader->argument.size = reader->answer.count = 0;
     bool ok = buffer_append(&reader->argument, bytes, size, error) && answer(reader, value, error);
     sqlite3_reset(reader->select);
     reader->argument_type = ok ? type : SQLITE_NULL;
@@ -184,8 +193,7 @@ static bool call_reader(const Call *call, const Reading *reading) {
     Reader *reader = kept ? kept : reader_open(call, reading);
     if (!reader) return false;
     bool ok = answer_once(reader, reading->answer, call->arguments[1], call->error);
-    if (ok && reader->answer.size)
-        result_vector(call->context, BUFFER_ITEMS(float, &reader->answer), reader->dim);
+    if (ok && reader->answer.count) result_vector(call->context, reader->answer.items, reader->dim);
     if (!kept) sqlite3_set_auxdata(call->context, 0, reader, reader_close);
     return ok;
 }

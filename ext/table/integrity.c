@@ -2,6 +2,7 @@
 
 #include "kernel/kernel.h"
 #include "table/index/batch.h"
+#include "table/store/vecmodel.h"
 
 typedef struct {
     Index *index;
@@ -101,7 +102,8 @@ static bool check_index(Index *index, Error *error) {
 
 bool integrity_check(Table *table, Error *error) {
     State state;
-    bool ok = table_read_state(table, &state, error);
+    bool ok = table_read_state(table, &state, error) &&
+              (state.version == 1 || vecmodel_check(&table->shadows, error));
     for (int i = 0; ok && i < table->declaration.vector_count; i++)
         ok = vectors_check_owners(table_vectors(table, i), error) &&
              check_index(&table->indexes[i], error);

@@ -5,6 +5,7 @@
 #include "table/commands.h"
 #include "table/cursor.h"
 #include "table/integrity.h"
+#include "table/model.h"
 #include "table/registry.h"
 #include "table/transaction.h"
 #include "table/write.h"
@@ -104,7 +105,7 @@ static int on_update(sqlite3_vtab *base, int count, sqlite3_value **arguments,
     table->connection->changes++;
     if (is_command(&table->declaration, count, arguments))
         command_run(table, arguments, &error);
-    else
+    else if (table_refuse_null_model(table, count, arguments, &error))
         write_row(table, count, arguments, &written, &error);
     sqlite3_set_last_insert_rowid(table->owner.db, last_rowid);
     *rowid = written;

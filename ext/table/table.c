@@ -1,9 +1,10 @@
 #include "table/table.h"
 
 #include "table/query/snapshot.h"
+#include "table/store/vecmodel.h"
 
 /* The shadow tables of the whole table, and those of each vector column. */
-static const char *const SHARED_SHADOWS[] = {"state", "rows", "vecstate"};
+static const char *const SHARED_SHADOWS[] = {"state", "rows", "vecstate", "vecmodel"};
 static const char *const COLUMN_SHADOWS[] = {"vectors", "rests",   "chunks", "centres",
                                              "codes",   "changes", "homes"};
 
@@ -89,7 +90,8 @@ bool table_read_state(Table *table, State *state, Error *error) {
 }
 
 bool table_create(Table *table, Error *error) {
-    bool ok = state_create(&table->state, error) && rows_create(&table->rows, error);
+    bool ok = state_create(&table->state, error) && rows_create(&table->rows, error) &&
+              vecmodel_create(&table->shadows, error);
     for (int i = 0; ok && i < table->declaration.vector_count; i++)
         ok = vectors_define(table_vectors(table, i), DEFINE_NEW, error) &&
              index_define(&table->indexes[i], DEFINE_NEW, error);

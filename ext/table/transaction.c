@@ -4,6 +4,7 @@
 #include "table/index/erase.h"
 #include "table/index/rebuild.h"
 #include "table/index/upkeep.h"
+#include "table/store/vecmodel.h"
 
 void transaction_begin(Table *table) {
     Transaction *transaction = &table->transaction;
@@ -22,7 +23,8 @@ void transaction_roll_back(Table *table, int savepoint) {
 
 static bool upgrade(Table *table, void *old_state, Error *error) {
     table->transaction.upgraded = true;
-    return state_upgrade(&table->state, old_state, error);
+    return state_upgrade(&table->state, old_state, error) &&
+           vecmodel_create(&table->shadows, error);
 }
 
 bool transaction_check_format(Table *table, Error *error) {

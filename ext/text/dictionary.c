@@ -10,7 +10,7 @@ typedef struct Bucket {
 } Bucket;
 
 void words_free(WordList *list) {
-    buffer_free(&list->entries);
+    array_free(&list->entries);
     buffer_free(&list->text);
 }
 
@@ -54,7 +54,7 @@ bool words_append(WordList *list, Word word, Error *error) {
         return fail(error, ERROR_INPUT, "the vocabulary has over 4 GB of text: raise min_count");
     WordEntry entry = {.start = (uint32_t)list->text.size, .length = (uint32_t)word.length};
     return buffer_append(&list->text, word.text, word.length, error) &&
-           buffer_append(&list->entries, &entry, sizeof entry, error);
+           array_push(&list->entries, entry, error);
 }
 
 uint32_t dictionary_add(Dictionary *dictionary, Word word, Error *error) {

@@ -1,7 +1,7 @@
 /* Words with their counts, numbered in the order in which they were added. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "text/token.h"
 
 #define NO_WORD UINT32_MAX
@@ -20,17 +20,18 @@ typedef struct {
     uint32_t start, length;
 } WordEntry;
 
-/* It holds no pointers, so its two buffers can be stored as they are. */
+/* It holds no pointers, so its entries and its text can be stored as they are. */
 typedef struct {
-    Buffer entries, text;
+    ARRAY(WordEntry) entries;
+    Buffer text;
 } WordList;
 
 static inline uint32_t words_size(const WordList *list) {
-    return (uint32_t)BUFFER_COUNT(WordEntry, &list->entries);
+    return (uint32_t)list->entries.count;
 }
 
 static inline WordEntry *words_entries(const WordList *list) {
-    return BUFFER_ITEMS(WordEntry, &list->entries);
+    return list->entries.items;
 }
 
 static inline Word words_at(const WordList *list, uint32_t id) {

@@ -17,13 +17,12 @@ static void add_vector(Embedder *embedder, const CachedWord *word, double weight
 }
 
 static void add_counted(Embedder *embedder) {
-    for (size_t i = 0; i < BUFFER_COUNT(uint32_t, &embedder->counted); i++) {
-        CachedWord *word =
-            word_cache_at(&embedder->cache, BUFFER_ITEMS(uint32_t, &embedder->counted)[i]);
+    for (size_t i = 0; i < embedder->counted.count; i++) {
+        CachedWord *word = word_cache_at(&embedder->cache, embedder->counted.items[i]);
         add_vector(embedder, word, sqrt(word->uses));
         word->uses = 0;
     }
-    embedder->counted.size = 0;
+    embedder->counted.count = 0;
 }
 
 static void fade(Embedder *embedder) {
@@ -45,8 +44,7 @@ bool embedder_knows(void *embedder, const char *token, size_t length, Error *err
 
 static bool count_word(Embedder *embedder, CachedWord *word, Error *error) {
     uint32_t number = (uint32_t)(word - word_cache_at(&embedder->cache, 0));
-    if (!word->uses && !buffer_append(&embedder->counted, &number, sizeof number, error))
-        return false;
+    if (!word->uses && !array_push(&embedder->counted, number, error)) return false;
     word->uses++;
     return true;
 }
@@ -116,13 +114,13 @@ static double divisor(const Embedder *embedder) {
     return sqrt(square);
 }
 
-bool embedder_finish(Embedder *embedder, Buffer *vector, Error *error) {
+bool embedder_finish(Embedder *embedder, FloatArray *vector, Error *error) {
     if (!joiner_flush(&embedder->joiner, error)) return false;
     add_counted(embedder);
     const WordSource *source = source_of(embedder);
     double by = divisor(embedder);
     if (by == 0) return true;
-    float *out = buffer_extend(vector, (size_t)source->dim * sizeof *out, error);
+    float *out = array_extend(vector, (size_t)source->dim, error);
     if (!out) return false;
     for (int i = 0; i < source->dim; i++) out[i] = (float)(embedder->sum[i] / by);
     if (source->settings.task == TASK_RECOMMEND) out[source->dim - 1] = POPULARITY_SCALE;
@@ -133,6 +131,6 @@ void embedder_free(Embedder *embedder) {
     word_cache_free(&embedder->cache);
     joiner_free(&embedder->joiner);
     dictionary_free(&embedder->pairs);
-    buffer_free(&embedder->counted);
+    array_free(&embedder->counted);
     deallocate(embedder->sum);
 }

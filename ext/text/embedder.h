@@ -15,8 +15,8 @@ typedef struct {
     Progress *progress;
 
     Joiner joiner;
-    Dictionary pairs; /* that were looked up; the count is 1 for a phrase */
-    Buffer counted;   /* the numbers of the words whose uses are not yet in the sum */
+    Dictionary pairs;        /* that were looked up; the count is 1 for a phrase */
+    ARRAY(uint32_t) counted; /* the numbers of the words whose uses are not yet in the sum */
     double *sum, weight;
     size_t tokens;
 } Embedder;
@@ -28,6 +28,6 @@ bool embedder_knows(void *embedder, const char *token, size_t length, Error *err
 bool embedder_start(Embedder *embedder, TokenSink *sink, Error *error);
 
 /* Appends the text's vector to `vector`, or nothing if no word had one. */
-bool embedder_finish(Embedder *embedder, Buffer *vector, Error *error);
+bool embedder_finish(Embedder *embedder, FloatArray *vector, Error *error);
 
 void embedder_free(Embedder *embedder);

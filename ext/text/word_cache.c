@@ -95,18 +95,18 @@ static float guess_vector(const WordSource *source, Word token, float *vector, E
 
 static bool describe(WordCache *cache, Word token, CachedWord *word, Error *error) {
     const WordSource *source = &cache->source;
-    size_t size = (size_t)source->dim * sizeof(float);
+    size_t dim = (size_t)source->dim;
     WordRow row;
-    if (!buffer_reserve(&cache->vectors, size, error) || !fetch_row(source, token, &row, error))
+    if (!array_reserve(&cache->vectors, dim, error) || !fetch_row(source, token, &row, error))
         return false;
-    word->row = (uint32_t)(cache->vectors.size / MAX(size, 1));
+    word->row = (uint32_t)(cache->vectors.count / MAX(dim, 1));
     if (row.vector) {
-        memcpy(word_cache_vector(cache, word), row.vector, size);
+        memcpy(word_cache_vector(cache, word), row.vector, dim * sizeof(float));
         word->weight = weight_of(&source->settings, row.count);
     } else if (source->settings.subwords) {
         word->weight = guess_vector(source, token, word_cache_vector(cache, word), error);
     }
-    if (word->weight) cache->vectors.size += size;
+    if (word->weight) cache->vectors.count += dim;
     word->starts_phrase =
         source->settings.phrases && has_key(source, KEY_PHRASE, token, &(Word){0}, error);
     return !failed(error);
@@ -116,25 +116,26 @@ uint32_t word_cache_find(WordCache *cache, Word token, Error *error) {
     uint32_t number = dictionary_find(&cache->tokens, token);
     if (number != NO_WORD) return number;
     CachedWord word = {0};
-    if (!describe(cache, token, &word, error) || !buffer_reserve(&cache->words, sizeof word, error))
+    if (!describe(cache, token, &word, error) || !array_reserve(&cache->words, 1, error))
         return NO_WORD;
     number = dictionary_add(&cache->tokens, token, error);
-    if (number != NO_WORD) buffer_append(&cache->words, &word, sizeof word, error);
+    if (number != NO_WORD) cache->words.items[cache->words.count++] = word;
     return number;
 }
 
 size_t word_cache_size(const WordCache *cache) {
     const WordList *tokens = &cache->tokens.words;
-    return cache->vectors.size + tokens->text.size + (size_t)words_size(tokens) * WORD_OVERHEAD;
+    return cache->vectors.count * sizeof(float) + tokens->text.size +
+           (size_t)words_size(tokens) * WORD_OVERHEAD;
 }
 
 void word_cache_clear(WordCache *cache) {
     dictionary_free(&cache->tokens);
-    cache->words.size = cache->vectors.size = 0;
+    cache->words.count = cache->vectors.count = 0;
 }
 
 void word_cache_free(WordCache *cache) {
     dictionary_free(&cache->tokens);
-    buffer_free(&cache->words);
-    buffer_free(&cache->vectors);
+    array_free(&cache->words);
+    array_free(&cache->vectors);
 }

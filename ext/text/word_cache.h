@@ -29,18 +29,19 @@ typedef struct {
 typedef struct {
     WordSource source;
     Dictionary tokens;
-    Buffer words, vectors;
+    ARRAY(CachedWord) words;
+    FloatArray vectors;
 } WordCache;
 
 /* The token's number, or NO_WORD on failure. */
 uint32_t word_cache_find(WordCache *cache, Word token, Error *error);
 
 static inline CachedWord *word_cache_at(const WordCache *cache, uint32_t number) {
-    return BUFFER_ITEMS(CachedWord, &cache->words) + number;
+    return cache->words.items + number;
 }
 
 static inline float *word_cache_vector(const WordCache *cache, const CachedWord *word) {
-    return BUFFER_ITEMS(float, &cache->vectors) + (size_t)word->row * (size_t)cache->source.dim;
+    return cache->vectors.items + (size_t)word->row * (size_t)cache->source.dim;
 }
 
 /* About how many bytes it holds. */

@@ -1,6 +1,7 @@
 #include "train/contrast.h"
 
-static const float SQUARE_PER_USE = 5;
+/* About what one use of a word adds to its sum of squares in an epoch. */
+static const float SQUARE_PER_USE = 3;
 
 typedef struct {
     Batch batch;
@@ -10,7 +11,7 @@ typedef struct {
 typedef struct {
     const Contrast *contrast;
     Worker *workers;
-    Buffer list;
+    ExampleList list;
     Examples examples;
     size_t batches;
 } Run;
@@ -31,14 +32,13 @@ static int compare_groups(const void *left, const void *right) {
 static bool plan(void *self, Pool *pool, Random *random, size_t *count, Error *error) {
     Run *run = self;
     Examples *examples = &run->examples;
-    run->list.size = 0;
+    run->list.count = 0;
     for (size_t i = 0; i < pool->count; i++) {
         Example row = {.end = (uint32_t)(i * pool->room)};
         for (uint32_t end = row.end + pool->lengths[i]; next_row(pool->ids, end, &row);)
             if (!run->contrast->list(pool->ids, row, &run->list, error)) return false;
     }
-    *examples = (Examples){examples->settings, pool->ids, BUFFER_ITEMS(Example, &run->list),
-                           BUFFER_COUNT(Example, &run->list)};
+    *examples = (Examples){examples->settings, pool->ids, run->list.items, run->list.count};
     shuffle(examples->examples, examples->count, sizeof(Example), random);
     if (examples->settings->pairs && examples->count)
         qsort(examples->examples, examples->count, sizeof(Example), compare_groups);
@@ -63,12 +63,12 @@ static Loss train_batches(void *self, Jobs jobs) {
  * words start with about the sums that they ended with. */
 static void settle_earlier_words(const Trainer *trainer, float *squares) {
     const Model *earlier = trainer->earlier;
-    for (uint32_t old = 0; earlier && !trainer->is_imported && old < earlier->size; old++) {
+    for (uint32_t old = 0; earlier && old < earlier->size; old++) {
         uint32_t word = dictionary_find(&trainer->vocabulary, model_word(earlier, old));
         Bag parts = word == NO_WORD ? (Bag){0} : subwords_of(&trainer->subwords, word);
         for (const Addend *part = parts.terms; parts.count--; part++)
-            squares[part->row] +=
-                SQUARE_PER_USE * (float)model_count(earlier, old) * part->weight * part->weight;
+            squares[part->row] += SQUARE_PER_USE * (float)earlier->epochs *
+                                  (float)model_count(earlier, old) * part->weight * part->weight;
     }
 }
 
@@ -90,6 +90,6 @@ bool contrast_run(const Trainer *trainer, const Contrast *contrast, Error *error
     for (int i = 0; run.workers && i < schedule.threads; i++) batch_close(&run.workers[i].batch);
     deallocate(run.workers);
     deallocate(objective.squares);
-    buffer_free(&run.list);
+    array_free(&run.list);
     return ok;
 }

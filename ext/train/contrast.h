@@ -11,6 +11,8 @@ typedef struct {
     uint32_t group; /* only for pairs: the mark of the match */
 } Example;
 
+typedef ARRAY(Example) ExampleList;
+
 typedef struct {
     const TrainSettings *settings;
     const uint32_t *ids; /* the pool's */
@@ -23,7 +25,7 @@ typedef struct {
     size_t longest;      /* the most words that `draw` adds */
 
     /* Appends the examples of a row that is not empty. */
-    bool (*list)(const uint32_t *ids, Example row, Buffer *examples, Error *error);
+    bool (*list)(const uint32_t *ids, Example row, ExampleList *examples, Error *error);
 
     /* Adds one pair to the batch. */
     void (*draw)(const Examples *examples, size_t index, Random *random, Batch *batch);

@@ -23,7 +23,7 @@ static bool write_passage(Encoder *encoder, size_t length, Error *error) {
     Corpus *corpus = encoder->corpus;
     uint32_t *ids = encoder->ids;
     Passage passage = {corpus->spool.size, (uint32_t)length};
-    if (!buffer_append(&corpus->passages, &passage, sizeof passage, error) ||
+    if (!array_push(&corpus->passages, passage, error) ||
         !spool_write(&corpus->spool, ids, length * sizeof *ids, error))
         return false;
     corpus->length += length;
@@ -93,5 +93,5 @@ bool corpus_read(const Corpus *corpus, Passage passage, uint32_t *ids, Error *er
 
 void corpus_free(Corpus *corpus) {
     spool_free(&corpus->spool);
-    buffer_free(&corpus->passages);
+    array_free(&corpus->passages);
 }

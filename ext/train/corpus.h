@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     Spool spool;
-    Buffer passages;
+    ARRAY(Passage) passages;
     uint64_t length; /* of all passages */
     uint64_t tokens;
     uint64_t starts; /* tokens that follow no other, so one for each text that is not empty */

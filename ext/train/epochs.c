@@ -62,7 +62,7 @@ static void train_jobs(void *context, size_t begin, size_t end, int worker) {
 static bool run_epoch(Run *run, Error *error) {
     Schedule *schedule = &run->schedule;
     const Learner *learner = &run->learner;
-    size_t count = BUFFER_COUNT(Passage, &schedule->corpus->passages);
+    size_t count = schedule->corpus->passages.count;
     size_t pools = divide_up(count, POOL_PASSAGES);
     shuffle(run->passages, count, sizeof *run->passages, &schedule->random);
     for (size_t i = 0; i < pools; i++) {
@@ -92,13 +92,13 @@ static bool collect_loss(Run *run, float *mean, Error *error) {
 static bool prepare(Run *run, Error *error) {
     const Corpus *corpus = run->schedule.corpus;
     Pool *pool = &run->pool;
-    size_t passages = MIN(BUFFER_COUNT(Passage, &corpus->passages), POOL_PASSAGES);
+    size_t passages = MIN(corpus->passages.count, POOL_PASSAGES);
     pool->room = (size_t)MIN(corpus->length, PASSAGE_IDS);
     pool->ids = allocate(passages * pool->room + POOL_SLACK, sizeof *pool->ids, error);
     run->losses = allocate((size_t)run->schedule.threads, sizeof *run->losses, error);
-    run->passages = allocate(corpus->passages.size, 1, error);
+    run->passages = allocate(corpus->passages.count, sizeof(Passage), error);
     if (failed(error)) return false;
-    memcpy(run->passages, corpus->passages.bytes, corpus->passages.size);
+    memcpy(run->passages, corpus->passages.items, corpus->passages.count * sizeof(Passage));
     return true;
 }
 

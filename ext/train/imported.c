@@ -12,7 +12,7 @@ bool imported_add(Imported *imported, Word word, uint64_t count, const float *ve
                     utf8_quotable(word.text, word.length), word.text);
     imported->dim = dim;
     return dictionary_count(&imported->words, word, count, error) &&
-           buffer_append(&imported->vectors, vector, (size_t)dim * sizeof *vector, error);
+           array_append(&imported->vectors, vector, (size_t)dim, error);
 }
 
 static bool write_ranked(const Imported *imported, const WordList *ranked, const uint32_t *order,
@@ -20,8 +20,7 @@ static bool write_ranked(const Imported *imported, const WordList *ranked, const
     char options[64];
     int length = snprintf(options, sizeof options, "{\"imported\":true,\"dim\":%d}", imported->dim);
     float *centre = allocate((size_t)imported->dim, sizeof *centre, error);
-    SgnsWeights weights = {BUFFER_ITEMS(float, &imported->vectors), NULL, (size_t)imported->dim,
-                           imported->dim};
+    SgnsWeights weights = {imported->vectors.items, NULL, (size_t)imported->dim, imported->dim};
     ModelParts parts = {.words = ranked,
                         .weights = &weights,
                         .order = order,
@@ -48,5 +47,5 @@ bool imported_write(const Imported *imported, size_t limit, Buffer *model, Error
 
 void imported_free(Imported *imported) {
     dictionary_free(&imported->words);
-    buffer_free(&imported->vectors);
+    array_free(&imported->vectors);
 }

@@ -6,7 +6,7 @@
 /* A zeroed one is empty. */
 typedef struct {
     Dictionary words;
-    Buffer vectors;
+    FloatArray vectors;
     int dim;
 } Imported;
 

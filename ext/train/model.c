@@ -69,7 +69,7 @@ bool model_check_size(const ModelParts *parts, size_t limit, Error *error) {
 }
 
 static uint8_t *put(uint8_t *at, const void *bytes, size_t size) {
-    memcpy(at, bytes, size);
+    if (size) memcpy(at, bytes, size);
     return at + size;
 }
 
@@ -87,7 +87,7 @@ bool model_write(const ModelParts *parts, Buffer *model, Error *error) {
     uint8_t *at = buffer_extend(model, (size_t)total_size(&header), error);
     if (!at) return false;
     at = put(at, &header, sizeof header);
-    at = put(at, parts->words->entries.bytes, parts->words->entries.size);
+    at = put(at, words_entries(parts->words), header.words * sizeof(WordEntry));
     at = put(at, parts->losses, header.epochs * sizeof(float));
     at = put(at, parts->centre, header.dim * sizeof(float));
     at = put_table(at, parts, weights->inputs);

@@ -14,12 +14,12 @@ static bool happens(double chance, Random *random) {
 
 /* A long row is cut into equal stretches, so that a few books make as many examples as their pages
  * would. */
-static bool list_stretches(const uint32_t *ids, Example row, Buffer *examples, Error *error) {
+static bool list_stretches(const uint32_t *ids, Example row, ExampleList *examples, Error *error) {
     (void)ids;
     uint32_t length = row.end - row.begin, count = (uint32_t)divide_up(length, LONG_ROW);
     for (uint32_t i = 0; i < count; i++) {
         Example stretch = {row.begin + length * i / count, row.begin + length * (i + 1) / count, 0};
-        if (!buffer_append(examples, &stretch, sizeof stretch, error)) return false;
+        if (!array_push(examples, stretch, error)) return false;
     }
     return true;
 }
@@ -69,9 +69,9 @@ static Pair pair_of(const uint32_t *ids, Example row) {
                   ids[mark]};
 }
 
-static bool list_pair(const uint32_t *ids, Example row, Buffer *examples, Error *error) {
+static bool list_pair(const uint32_t *ids, Example row, ExampleList *examples, Error *error) {
     row.group = pair_of(ids, row).group;
-    return buffer_append(examples, &row, sizeof row, error);
+    return array_push(examples, row, error);
 }
 
 static void add_most_words(const uint32_t *ids, Example text, Random *random, Batch *batch) {

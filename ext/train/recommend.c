@@ -16,10 +16,10 @@ static const float DROPOUT = 0.1F, BACKWARDS = 0.3F;
 static const float START_LENGTH = 0.1F, DECAY = 0.04F;
 
 /* A row gives about an example for each item. */
-static bool list_draws(const uint32_t *ids, Example row, Buffer *examples, Error *error) {
+static bool list_draws(const uint32_t *ids, Example row, ExampleList *examples, Error *error) {
     (void)ids;
     for (uint32_t at = row.begin + 1; at < row.end; at++)
-        if (!buffer_append(examples, &row, sizeof row, error)) return false;
+        if (!array_push(examples, row, error)) return false;
     return true;
 }
 

@@ -38,10 +38,9 @@ static void count_passage(Census *census, const uint32_t *ids, uint32_t length) 
 }
 
 static bool count_texts(const Trainer *trainer, Census *census, Error *error) {
-    const Buffer *passages = &trainer->corpus.passages;
     uint32_t *ids = allocate(PASSAGE_IDS, sizeof *ids, error);
-    for (size_t i = 0; !failed(error) && i < BUFFER_COUNT(Passage, passages); i++) {
-        Passage passage = BUFFER_ITEMS(Passage, passages)[i];
+    for (size_t i = 0; !failed(error) && i < trainer->corpus.passages.count; i++) {
+        Passage passage = trainer->corpus.passages.items[i];
         if (corpus_read(&trainer->corpus, passage, ids, error) &&
             progress_poll(trainer->quiet, error))
             count_passage(census, ids, passage.length);

@@ -19,7 +19,7 @@ typedef struct {
 
     Pool *pool;
     uint64_t seed;
-    Buffer pieces;
+    ARRAY(Piece) pieces;
 } Run;
 
 static void thin_passages(void *context, size_t begin, size_t end, int worker) {
@@ -33,12 +33,12 @@ static void thin_passages(void *context, size_t begin, size_t end, int worker) {
 }
 
 static bool cut_pieces(Run *run, const Pool *pool, Error *error) {
-    run->pieces.size = 0;
+    run->pieces.count = 0;
     for (size_t i = 0; i < pool->count; i++) {
         Piece piece = {.ids = pool->ids + i * pool->room, .length = (int)pool->lengths[i]};
         for (; piece.begin < piece.length; piece.begin = piece.end) {
             piece.end = MIN(piece.begin + run->piece_length, piece.length);
-            if (!buffer_append(&run->pieces, &piece, sizeof piece, error)) return false;
+            if (!array_push(&run->pieces, piece, error)) return false;
         }
     }
     return true;
@@ -51,8 +51,8 @@ static bool plan(void *self, Pool *pool, Random *random, size_t *count, Error *e
     Work work = {pool->count,   8,   run->schedule->threads,
                  thin_passages, run, run->schedule->progress};
     if (!parallel_run(work, error) || !cut_pieces(run, pool, error)) return false;
-    *count = BUFFER_COUNT(Piece, &run->pieces);
-    shuffle(run->pieces.bytes, *count, sizeof(Piece), random);
+    *count = run->pieces.count;
+    shuffle(run->pieces.items, *count, sizeof(Piece), random);
     return true;
 }
 
@@ -62,7 +62,7 @@ static Loss train_pieces(void *self, Jobs jobs) {
     walker->loss = (Loss){0};
     for (size_t i = jobs.begin; i < jobs.end; i++) {
         double left = MAX(1 - jobs.done - jobs.each * (double)i, FINAL_RATE);
-        walker_train(walker, BUFFER_ITEMS(Piece, &run->pieces)[i],
+        walker_train(walker, run->pieces.items[i],
                      (float)(left * run->skipgram.settings->learning_rate));
     }
     walker_flush(walker);
@@ -100,6 +100,6 @@ bool skipgram_run(Skipgram skipgram, Schedule schedule, Error *error) {
     ok = ok && epochs_run(&schedule, (Learner){&run, plan, train_pieces, tokens / piece}, error);
     for (int i = 0; i < schedule.threads; i++) workset_close(&run.walkers[i].inputs);
     deallocate(run.walkers);
-    buffer_free(&run.pieces);
+    array_free(&run.pieces);
     return ok;
 }

@@ -51,14 +51,14 @@ static bool add_word(Subwords *subwords, Dictionary *seen, Word word, NgramSizes
     Padded padded;
     Word ngrams[MAX_PARTS];
     size_t count = pad(word, &padded) ? list_ngrams(&padded, sizes, ngrams) : 0;
-    Addend *terms = buffer_extend(&subwords->terms, (1 + count) * sizeof *terms, error);
+    Addend *terms = array_extend(&subwords->terms, 1 + count, error);
     if (!terms) return false;
     for (size_t i = 0; i < count; i++) {
         uint32_t id = terms[1 + i].row = dictionary_add(seen, ngrams[i], error);
         if (id == NO_WORD) return false;
         words_entries(&seen->words)[id].count++;
     }
-    subwords->starts[++subwords->words] = (uint32_t)BUFFER_COUNT(Addend, &subwords->terms);
+    subwords->starts[++subwords->words] = (uint32_t)subwords->terms.count;
     return true;
 }
 
@@ -69,7 +69,7 @@ static void keep_shared(Subwords *subwords, const WordList *seen) {
     for (uint32_t id = 0; id < words_size(seen); id++)
         entries[id].count = entries[id].count > 1 ? subwords->rows++ : 0;
 
-    Addend *terms = BUFFER_ITEMS(Addend, &subwords->terms);
+    Addend *terms = subwords->terms.items;
     uint32_t kept = 0;
     for (uint32_t word = 0, begin = 0; word < subwords->words; word++) {
         uint32_t end = subwords->starts[word + 1], own = kept++;
@@ -99,5 +99,5 @@ bool subwords_find(Subwords *subwords, const WordList *words, NgramSizes sizes, 
 
 void subwords_free(Subwords *subwords) {
     deallocate(subwords->starts);
-    buffer_free(&subwords->terms);
+    array_free(&subwords->terms);
 }

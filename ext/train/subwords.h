@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     uint32_t words, rows;
-    uint32_t *starts; /* of each word's terms, and then their end */
-    Buffer terms;     /* a word's own row comes first */
+    uint32_t *starts;    /* of each word's terms, and then their end */
+    ARRAY(Addend) terms; /* a word's own row comes first */
 } Subwords;
 
 /* Fills a zeroed one, in which each word is the mean of itself and its n-grams. With sizes of
@@ -28,7 +28,7 @@ bool subwords_find(Subwords *subwords, const WordList *words, NgramSizes sizes, 
                    Error *error);
 
 static inline Addend *subwords_terms(const Subwords *subwords, uint32_t word) {
-    return BUFFER_ITEMS(Addend, &subwords->terms) + subwords->starts[word];
+    return subwords->terms.items + subwords->starts[word];
 }
 
 static inline Bag subwords_of(const Subwords *subwords, uint32_t word) {

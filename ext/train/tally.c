@@ -5,7 +5,7 @@
 enum {
     SEGMENT_WORDS = 240000, /* with what one flush may add, still under a power of two */
     SEGMENT_TEXT = 8 << 20,
-    PENDING_BYTES = 1 << 16,
+    PENDING_IDS = 1 << 14,
     REPLAY_IDS = 1 << 12,
 };
 
@@ -15,11 +15,12 @@ Tally tally_start(const TempFiles *files, Progress *progress) {
 
 static bool close_segment(Tally *tally, Error *error) {
     const WordList *list = &tally->dictionary.words;
-    Segment segment = {tally->segment_begin, tally->ids.size, tally->words.size, list->entries.size,
+    Segment segment = {tally->segment_begin, tally->ids.size, tally->words.size, words_size(list),
                        list->text.size};
-    bool ok = buffer_append(&tally->segments, &segment, sizeof segment, error) &&
-              spool_write(&tally->words, list->entries.bytes, list->entries.size, error) &&
-              spool_write(&tally->words, list->text.bytes, list->text.size, error);
+    bool ok =
+        array_push(&tally->segments, segment, error) &&
+        spool_write(&tally->words, words_entries(list), segment.words * sizeof(WordEntry), error) &&
+        spool_write(&tally->words, list->text.bytes, list->text.size, error);
     tally->listed += words_size(list);
     tally->segment_begin = tally->ids.size;
     dictionary_free(&tally->dictionary);
@@ -28,25 +29,21 @@ static bool close_segment(Tally *tally, Error *error) {
 
 static bool flush(Tally *tally, bool last, Error *error) {
     const WordList *list = &tally->dictionary.words;
-    const uint32_t *ids = BUFFER_ITEMS(uint32_t, &tally->pending);
-    size_t size = tally->pending.size;
+    const uint32_t *ids = tally->pending.items;
+    size_t count = tally->pending.count;
     WordEntry *entries = words_entries(list);
-    for (size_t i = 0; i < size / sizeof *ids; i++)
+    for (size_t i = 0; i < count; i++)
         if (!is_mark(ids[i])) entries[ids[i]].count++;
-    tally->pending.size = 0;
+    tally->pending.count = 0;
     bool full = words_size(list) >= SEGMENT_WORDS || list->text.size >= SEGMENT_TEXT;
-    return spool_write(&tally->ids, ids, size, error) &&
+    return spool_write(&tally->ids, ids, count * sizeof *ids, error) &&
            (!(last || full) || close_segment(tally, error)) &&
            progress_poll(tally->progress, error);
 }
 
 static inline bool push(Tally *tally, uint32_t id, Error *error) {
-    Buffer *pending = &tally->pending;
-    if (pending->size + sizeof id > pending->capacity && !buffer_reserve(pending, sizeof id, error))
-        return false;
-    BUFFER_ITEMS(uint32_t, pending)[BUFFER_COUNT(uint32_t, pending)] = id;
-    pending->size += sizeof id;
-    return pending->size < PENDING_BYTES || flush(tally, false, error);
+    return array_push(&tally->pending, id, error) &&
+           (tally->pending.count < PENDING_IDS || flush(tally, false, error));
 }
 
 static bool take_token(void *context, const char *token, size_t length, Error *error) {
@@ -88,21 +85,22 @@ bool tally_close(Tally *tally, Error *error) {
     return flush(tally, true, error);
 }
 
-static bool load(const Spool *spool, uint64_t offset, size_t size, Buffer *buffer, Error *error) {
-    buffer->size = 0;
-    return buffer_extend(buffer, size, error) &&
-           spool_read(spool, buffer->bytes, size, offset, error);
+static bool load_words(const Spool *spool, const Segment *segment, WordList *list, Error *error) {
+    size_t entries_size = segment->words * sizeof(WordEntry);
+    list->entries.count = list->text.size = 0;
+    return array_extend(&list->entries, segment->words, error) &&
+           buffer_extend(&list->text, segment->text_size, error) &&
+           spool_read(spool, list->entries.items, entries_size, segment->words_begin, error) &&
+           spool_read(spool, list->text.bytes, segment->text_size,
+                      segment->words_begin + entries_size, error);
 }
 
 bool tally_visit(const Tally *tally, SegmentVisitor *visit, void *context, Error *error) {
     WordList list = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < BUFFER_COUNT(Segment, &tally->segments); i++) {
-        const Segment *segment = &BUFFER_ITEMS(Segment, &tally->segments)[i];
-        uint64_t text_begin = segment->words_begin + segment->entries_size;
-        ok = load(&tally->words, segment->words_begin, segment->entries_size, &list.entries,
-                  error) &&
-             load(&tally->words, text_begin, segment->text_size, &list.text, error) &&
+    for (size_t i = 0; ok && i < tally->segments.count; i++) {
+        const Segment *segment = &tally->segments.items[i];
+        ok = load_words(&tally->words, segment, &list, error) &&
              visit(context, segment, &list, error) && progress_poll(tally->progress, error);
     }
     words_free(&list);
@@ -135,8 +133,8 @@ bool tally_replay(const Tally *tally, TokenSink sink, MarkVisitor *mark, Error *
 }
 
 void tally_free(Tally *tally) {
-    buffer_free(&tally->segments);
-    buffer_free(&tally->pending);
+    array_free(&tally->segments);
+    array_free(&tally->pending);
     spool_free(&tally->ids);
     spool_free(&tally->words);
     dictionary_free(&tally->dictionary);

@@ -21,20 +21,20 @@ static inline bool is_mark(uint32_t id) {
 typedef struct {
     uint64_t ids_begin, ids_end; /* byte offsets */
     uint64_t words_begin;
-    size_t entries_size, text_size;
+    size_t words, text_size;
 } Segment;
 
 typedef struct {
     uint64_t tokens, rows;
     uint64_t listed; /* words in all the segments' lists */
-    Buffer segments;
+    ARRAY(Segment) segments;
     Spool ids, words;
     Progress *progress;
 
     Dictionary dictionary; /* of the open segment */
     uint64_t segment_begin;
-    uint64_t side_end; /* the count of tokens at which a side of a pair is full */
-    Buffer pending;    /* ids that are not yet counted and spooled */
+    uint64_t side_end;       /* the count of tokens at which a side of a pair is full */
+    ARRAY(uint32_t) pending; /* ids that are not yet counted and spooled */
 } Tally;
 
 Tally tally_start(const TempFiles *files, Progress *progress);

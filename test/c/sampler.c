@@ -93,8 +93,7 @@ static void record_epochs(TrainSettings settings, int length) {
         if ((int)word % length == length - 1) spool_write(&corpus.spool, &end, sizeof end, &error);
     }
     corpus.length = corpus.spool.size / sizeof(uint32_t);
-    buffer_append(&corpus.passages, &(Passage){0, (uint32_t)corpus.length}, sizeof(Passage),
-                  &error);
+    array_push(&corpus.passages, ((Passage){0, (uint32_t)corpus.length}), &error);
     Sampler sampler = sampler_of(counts, WORDS, 0.5, 0);
     memset(&asked, 0, sizeof asked);
     asked.rate = 1;
