@@ -220,7 +220,9 @@ static void damage_table(const char *recall) {
     Damage damage = {.image = &image, .digest = digest_tables(db)};
     Random random = {(uint64_t)test_round()};
     sqlite3_stmt *shadows;
-    sqlite3_prepare_v2(db, "SELECT name FROM sqlite_schema WHERE name GLOB 't_*'", -1, &shadows, 0);
+    sqlite3_prepare_v2(
+        db, "SELECT name FROM sqlite_schema WHERE name GLOB 't_*' AND name <> 't_vecmodel'", -1,
+        &shadows, NULL);
     while (sqlite3_step(shadows) == SQLITE_ROW) {
         damage.shadow = (const char *)sqlite3_column_text(shadows, 0);
         damage_shadow(db, damage, &random);

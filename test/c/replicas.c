@@ -66,7 +66,37 @@ static void try_replica(const char *recall, bool copied) {
     database_close(replica);
 }
 
+/* Each training has other words, in another order and dimension. */
+static void try_model(void) {
+    static const char TABLE[] =
+        "CREATE VIRTUAL TABLE t USING vecsim(word TEXT PRIMARY KEY, v float[])";
+    sqlite3 *primary = database_open(":memory:"), *replica = database_open(":memory:");
+    run(primary, TABLE);
+    run(replica, TABLE);
+    for (int dim = 3; dim < 6; dim++) {
+        char *train = sqlite3_mprintf(
+            "INSERT INTO t(t) SELECT vec_train('word' || char(97 + i * %d %% 23) || ' tea', "
+            "json_object('task', 'search', 'dim', %d)) FROM (SELECT i FROM numbers LIMIT 20)",
+            dim, dim);
+        describe_trial("%s", train);
+        replicate(primary, replica, train);
+        uint64_t digests[2] = {0};
+        for (int i = 0; i < 2; i++)
+            CHECK(!try_digest(
+                      i ? replica : primary,
+                      "SELECT word, distance FROM t WHERE v MATCH vec_embed('t', 'wrodd teas')",
+                      &digests[i]),
+                  "no search");
+        CHECK(digests[0] && digests[0] == digests[1], "the searches differ");
+        check_tables(replica);
+        sqlite3_free(train);
+    }
+    database_close(primary);
+    database_close(replica);
+}
+
 int main(void) {
+    try_model();
     for (int copied = 0; copied < 2; copied++) {
         try_replica("1", copied);
         try_replica("0.9", copied);
