@@ -78,7 +78,8 @@ test-aarch64: $(ARM64)
 
 # Fuzzing. Only the sources that a target watches are instrumented.
 
-FUZZ         ?= json_vector expression declaration text_file binary_file npy_file model
+FUZZ         ?= json_vector printed_vector expression declaration text_file binary_file tsv_file npy_file \
+	fvecs_file safetensors_file model
 FUZZ_SECONDS ?= 600
 FUZZ_SOURCES := $(filter-out %/libfuzzer.c,$(wildcard test/fuzz/*.c))
 
@@ -88,7 +89,12 @@ WATCHED_expression  := test/fuzz/expression.c ext/format/expression.c
 WATCHED_declaration := test/fuzz/declaration.c ext/table/schema/declaration.c ext/table/schema/lexer.c
 WATCHED_text_file   := $(WORD_FILES) ext/format/word_line.c ext/format/decimal.c
 WATCHED_binary_file := $(WORD_FILES)
-WATCHED_npy_file    := test/fuzz/files.c $(addprefix ext/format/,import.c input.c npy.c)
+WATCHED_tsv_file    := $(WORD_FILES) ext/format/number_line.c ext/format/decimal.c
+WATCHED_npy_file    := test/fuzz/files.c $(addprefix ext/format/,import.c input.c matrix_file.c npy.c)
+WATCHED_fvecs_file  := test/fuzz/files.c $(addprefix ext/format/,import.c input.c fvecs.c)
+WATCHED_safetensors_file := test/fuzz/files.c \
+	$(addprefix ext/format/,import.c input.c json_reader.c matrix_file.c safetensors.c)
+WATCHED_printed_vector   := $(WATCHED_json_vector)
 WATCHED_model       := test/fuzz/model.c ext/sqlite/models.c ext/sqlite/train_options.c \
 	ext/sqlite/options.c $(addprefix ext/train/,model.c sampler.c vocabulary.c weights.c)
 

@@ -59,7 +59,7 @@ typedef struct {
     size_t count;
     Community *communities;
     Members members;
-    Buffer borders;
+    ARRAY(Border) borders;
     Valleys valleys;
 } Clustering;
 
@@ -155,8 +155,8 @@ static int denser_first(const void *left, const void *right) {
 }
 
 static bool list_borders(Clustering *job, Network *network, Error *error) {
-    if (!buffer_reserve(&job->borders, job->count * BORDERS * sizeof(Border), error)) return false;
-    Border *borders = BUFFER_ITEMS(Border, &job->borders), *next = borders;
+    if (!array_reserve(&job->borders, job->count * BORDERS, error)) return false;
+    Border *borders = job->borders.items, *next = borders;
     for (uint32_t a = 0; a < job->count; a++) {
         Link *link = network->links + network->starts[a];
         Link *end = network->links + network->starts[a + 1];
@@ -167,8 +167,8 @@ static bool list_borders(Clustering *job, Network *network, Error *error) {
             if (link->to != a) *next++ = (Border){radius, MIN(a, link->to), MAX(a, link->to)};
         }
     }
-    job->borders.size = (size_t)(next - borders) * sizeof *borders;
-    qsort(borders, (size_t)(next - borders), sizeof *borders, denser_first);
+    job->borders.count = (size_t)(next - borders);
+    qsort(borders, job->borders.count, sizeof *borders, denser_first);
     return true;
 }
 
@@ -216,9 +216,9 @@ static bool has_dominant(const Clustering *job) {
 
 /* Once there is a dominant cluster, the borders that were tried before it arose are tried again. */
 static bool join_communities(Clustering *job, Error *error) {
-    const Border *borders = BUFFER_ITEMS(Border, &job->borders);
+    const Border *borders = job->borders.items;
     for (int pass = 0; pass == 0 || (pass == 1 && has_dominant(job)); pass++)
-        for (size_t i = 0; i < BUFFER_COUNT(Border, &job->borders); i++) {
+        for (size_t i = 0; i < job->borders.count; i++) {
             if (i && denser_first(&borders[i - 1], &borders[i]) == 0) continue;
             if (!try_border(job, borders[i], error) || !progress_poll(job->progress, error))
                 return false;
@@ -278,7 +278,7 @@ bool cluster_by_density(Neighbourhoods near, uint32_t *labels, Progress *progres
     network_free(&network);
     deallocate(job.communities);
     members_free(&job.members);
-    buffer_free(&job.borders);
+    array_free(&job.borders);
     valleys_close(&job.valleys);
     return done;
 }

@@ -22,12 +22,6 @@ typedef struct {
     double squared; /* its length */
 } Line;
 
-/* Where a row lies, in units of the line's length. */
-typedef struct {
-    double along;  /* 0 at the first end, and 1 at the second */
-    double offset; /* its squared distance from the line */
-} Place;
-
 bool valleys_open(Valleys *valleys, Neighbourhoods near, const Members *groups, size_t count,
                   Progress *progress, Error *error) {
     size_t dim = (size_t)near.rows.dim;
@@ -54,7 +48,7 @@ void valleys_close(Valleys *valleys) {
     deallocate(valleys->centroids);
     deallocate(valleys->seen);
     deallocate(valleys->offsets);
-    buffer_free(&valleys->places);
+    array_free(&valleys->places);
 }
 
 /* A member pulls its group's centroid towards itself, which in many dimensions would dig a valley
@@ -77,7 +71,7 @@ static Place measure_place(Valleys *valleys, Line line, uint32_t row, int own, d
 static bool place_members(Valleys *valleys, Line line, int end, uint32_t group, double *tube,
                           Error *error) {
     size_t size = members_count(valleys->groups, group);
-    Place *places = buffer_extend(&valleys->places, size * sizeof *places, error);
+    Place *places = array_extend(&valleys->places, size, error);
     if (!places) return false;
     for (size_t i = 0; i < size; i++) {
         places[i] = measure_place(valleys, line, members_of(valleys->groups, group)[i], end,
@@ -95,16 +89,16 @@ static bool place_fringe(Valleys *valleys, Line line, uint32_t group, Error *err
         for (size_t j = 0; j < MIN(valleys->near.k, FRINGE); j++) {
             if (valleys->seen[list[j].row] == valleys->visit) continue;
             Place place = measure_place(valleys, line, list[j].row, 0, 0);
-            if (!buffer_append(&valleys->places, &place, sizeof place, error)) return false;
+            if (!array_push(&valleys->places, place, error)) return false;
         }
     }
     return true;
 }
 
 /* Counts the rows of the tube in a window around each step. */
-static void count_along(const Buffer *places, double tube, double counts[static STEPS + 1]) {
-    for (size_t i = 0; i < BUFFER_COUNT(Place, places); i++) {
-        Place place = BUFFER_ITEMS(Place, places)[i];
+static void count_along(const Valleys *valleys, double tube, double counts[static STEPS + 1]) {
+    for (size_t i = 0; i < valleys->places.count; i++) {
+        Place place = valleys->places.items[i];
         if (place.offset > tube) continue;
         for (int step = 0; step <= STEPS; step++)
             counts[step] += fabs(place.along * STEPS - step) < WINDOW / 2.0;
@@ -130,14 +124,14 @@ bool valley_depth(Valleys *valleys, uint32_t a, uint32_t b, double *depth, Error
     *depth = 0;
     if (line.squared == 0) return true;
     valleys->visit++;
-    valleys->places.size = 0;
+    valleys->places.count = 0;
     double tube = 1e-4; /* rows that lie on the line are off it by rounding */
     if (!place_members(valleys, line, 0, a, &tube, error) ||
         !place_members(valleys, line, 1, b, &tube, error) ||
         !place_fringe(valleys, line, a, error) || !place_fringe(valleys, line, b, error))
         return false;
     double counts[STEPS + 1] = {0};
-    count_along(&valleys->places, tube, counts);
+    count_along(valleys, tube, counts);
     *depth = deepest_dip(counts);
     return true;
 }

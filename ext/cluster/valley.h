@@ -1,9 +1,16 @@
 /* How deeply the density of the rows dips between two groups of them. */
 #pragma once
 
+#include "base/array.h"
 #include "base/progress.h"
 #include "cluster/members.h"
 #include "cluster/neighbour.h"
+
+/* Where a row lies beside the line between two centroids, in units of its length. */
+typedef struct {
+    double along;  /* 0 at the first end, and 1 at the second */
+    double offset; /* its squared distance from the line */
+} Place;
 
 /* A zeroed one can be closed. */
 typedef struct {
@@ -11,7 +18,7 @@ typedef struct {
     const Members *groups;
     float *centroids;
     uint32_t *seen, visit; /* seen[row] is the last visit that measured the row */
-    Buffer places;
+    ARRAY(Place) places;
     double *offsets;
 } Valleys;
 

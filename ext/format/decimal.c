@@ -212,3 +212,10 @@ bool decimal_write_list(Buffer *text, const float *values, int count, char betwe
     text->size = (size_t)(out - start);
     return true;
 }
+
+bool decimal_read_count(Span *text, uint64_t *count) {
+    const char *first = text->at = skip_blanks(text->at, text->end);
+    for (*count = 0; text->at < text->end && is_digit(*text->at); text->at++)
+        *count = MIN(*count, UINT64_MAX / 32) * 10 + (uint64_t)(*text->at - '0');
+    return text->at > first;
+}

@@ -33,14 +33,23 @@ bool export_row(Export *export, const char *key, size_t key_length, const float 
                 Error *error) {
     export->dim = dim;
     export->rows++;
-    if (export->format != FORMAT_NPY && !write_key(export, key, key_length, error)) return false;
-    if (export->format == FORMAT_NPY || export->format == FORMAT_WORD2VEC_BINARY)
+    FileFormat format = export->format;
+    if (format == FORMAT_SAFETENSORS)
+        return fail(error, ERROR_INPUT, "safetensors can only be read; npy holds the same");
+    if (file_format_has_keys(format) && !write_key(export, key, key_length, error)) return false;
+    if (format == FORMAT_FVECS &&
+        !buffer_append(&export->bytes, &(int32_t){dim}, sizeof(int32_t), error))
+        return false;
+    if (format == FORMAT_NPY || format == FORMAT_FVECS || format == FORMAT_WORD2VEC_BINARY)
         return buffer_append(&export->bytes, vector, (size_t)dim * sizeof(float), error);
-    return decimal_write_list(&export->bytes, vector, dim, ' ', '\n', error);
+    return decimal_write_list(&export->bytes, vector, dim, format == FORMAT_TSV ? '\t' : ' ', '\n',
+                              error);
 }
 
 bool export_finish(Export *export, Error *error) {
-    if (export->format == FORMAT_GLOVE) return true;
+    if (export->format == FORMAT_GLOVE || export->format == FORMAT_TSV ||
+        export->format == FORMAT_FVECS)
+        return true;
     char header[NPY_HEADER_SIZE];
     size_t size = export->format == FORMAT_NPY
                       ? npy_write_header(header, export->rows, export->dim)

@@ -13,7 +13,10 @@ static const struct {
     {"word2vec-binary", FORMAT_WORD2VEC_BINARY},
     {"glove", FORMAT_GLOVE},
     {"fasttext", FORMAT_WORD2VEC_TEXT},
+    {"tsv", FORMAT_TSV},
     {"npy", FORMAT_NPY},
+    {"fvecs", FORMAT_FVECS},
+    {"safetensors", FORMAT_SAFETENSORS},
     {"vec", FORMAT_WORD2VEC_TEXT}, /* the usual endings of file names */
     {"bin", FORMAT_WORD2VEC_BINARY},
 };
@@ -24,7 +27,6 @@ bool file_format_parse(const char *name, FileFormat *format, Error *error) {
         if (strcasecmp(name, NAMES[i].name) == 0) return true;
     }
     return fail(error, ERROR_INPUT,
-                "no format \"%.40s\"; the formats are word2vec, word2vec-text, word2vec-binary, "
-                "glove, fasttext and npy",
+                "no format \"%.40s\"; the formats are word2vec-text, word2vec-binary, " FORMAT_LIST,
                 name);
 }

@@ -3,6 +3,7 @@
 #include "format/input.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -50,6 +51,28 @@ bool input_want(Input *input, size_t size, Error *error) {
     if (input_available(input) >= size) return true;
     return input->file && !failed(error) && read_more(input, MAX(size, READ_AHEAD), error) &&
            input_available(input) >= size;
+}
+
+bool fail_truncated(const char *format, uint64_t size, Error *error) {
+    return fail(error, ERROR_INPUT, "the %s file is truncated: it ends at offset %" PRIu64, format,
+                size);
+}
+
+bool input_need(Input *input, size_t size, const char *format, Error *error) {
+    return input_want(input, size, error) || fail_truncated(format, input->end_offset, error);
+}
+
+bool input_skip(Input *input, uint64_t size, const char *format, Error *error) {
+    uint64_t offset = input_offset(input);
+    if (input->size != UINT64_MAX)
+        return size <= input->size - offset ? input_seek(input, offset + size, error)
+                                            : fail_truncated(format, input->size, error);
+    while (size && input_need(input, 1, format, error)) {
+        size_t step = (size_t)MIN(size, input_available(input));
+        input->at += step;
+        size -= step;
+    }
+    return !failed(error);
 }
 
 bool input_find(Input *input, char byte, size_t limit, size_t *distance, Error *error) {

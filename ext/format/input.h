@@ -29,6 +29,13 @@ static inline uint64_t input_offset(const Input *input) {
  * which are then in the window, or on an error. */
 bool input_want(Input *input, size_t size, Error *error);
 
+/* The same, but too few bytes are an error: the file of that format is truncated. */
+bool input_need(Input *input, size_t size, const char *format, Error *error);
+bool fail_truncated(const char *format, uint64_t size, Error *error);
+
+/* Passes bytes that must be there. Unlike a seek, it works on a pipe. */
+bool input_skip(Input *input, uint64_t size, const char *format, Error *error);
+
 /* Widens the window to the next `byte`, and gives the distance to it, or to the end of the input.
  * It gives up, with a distance above `limit`, rather than hold much more than that. */
 bool input_find(Input *input, char byte, size_t limit, size_t *distance, Error *error);

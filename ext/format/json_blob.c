@@ -176,11 +176,11 @@ static bool is_jsonb_array(Span blob) {
            census.flaws <= (span_length(blob) < UNMISTAKABLE_SIZE ? 0 : census.numbers);
 }
 
-static bool read_jsonb(Span rest, Buffer *floats, Error *error) {
+static bool read_jsonb(Span rest, FloatArray *floats, Error *error) {
     size_t dim = 0, room = MIN(divide_up(span_length(rest), 2), MAX_DIM);
     if (!room)
         return fail(error, ERROR_INPUT, "empty JSONB array: a vector has at least 1 dimension");
-    if (!buffer_reserve(floats, room * sizeof(float), error)) return false;
+    if (!array_reserve(floats, room, error)) return false;
     for (Element element; rest.at < rest.end && take_element(&rest, &element); dim++) {
         if (dim == MAX_DIM)
             return fail(error, ERROR_INPUT, "a vector has at most %d dimensions", MAX_DIM);
@@ -190,9 +190,9 @@ static bool read_jsonb(Span rest, Buffer *floats, Error *error) {
         float value = read_number(element.payload);
         if (isinf(value))
             return fail(error, ERROR_INPUT, "element %zu of the JSONB is beyond float32", dim);
-        BUFFER_ITEMS(float, floats)[dim] = value;
+        floats->items[dim] = value;
     }
-    floats->size = dim * sizeof(float);
+    floats->count = dim;
     return true;
 }
 
@@ -233,7 +233,7 @@ static bool is_text_array(Span blob) {
     return accept_mark(&text, ']') && text.rest.at == text.rest.end;
 }
 
-static bool read_text(Text text, Buffer *floats, Error *error) {
+static bool read_text(Text text, FloatArray *floats, Error *error) {
     if (text.encoding == UTF8)
         return json_vector_read(text.rest.at, span_length(text.rest), floats, error);
     size_t length = span_length(text.rest) / 2;
@@ -260,9 +260,9 @@ bool json_blob_is_array(const void *bytes, size_t size) {
 }
 
 /* The [ of the text [1,23] is also the header of a JSONB array of that size. */
-bool json_blob_read(const void *bytes, size_t size, Buffer *floats, Error *error) {
+bool json_blob_read(const void *bytes, size_t size, FloatArray *floats, Error *error) {
     Span blob = span_of(bytes, size), elements;
-    floats->size = 0;
+    floats->count = 0;
     bool jsonb = open_jsonb(blob, &elements) && !is_text_array(blob);
     return jsonb ? read_jsonb(elements, floats, error) : read_text(open_text(blob), floats, error);
 }

@@ -106,13 +106,13 @@ bool page_add(Page *page, Marker marker, Error *error) {
     return (html->size ? json_append(html, ",\n[", error) : write_opening(html, error)) &&
            write_text(html, marker.label, error) && write_text(html, marker.group, error) &&
            write_image(html, marker.image, error) && json_append(html, "]", error) &&
-           buffer_append(&page->places, place, sizeof place, error);
+           array_append(&page->places, place, COUNT_OF(place), error);
 }
 
 /* Both axes share a scale, so that a map keeps its shape, unless they seem unrelated. */
 static bool write_places(Page *page, Error *error) {
-    const double *places = BUFFER_ITEMS(double, &page->places);
-    size_t count = BUFFER_COUNT(double, &page->places);
+    const double *places = page->places.items;
+    size_t count = page->places.count;
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++) {
         low[i % 2] = MIN(low[i % 2], places[i]);
@@ -139,5 +139,5 @@ bool page_finish(Page *page, Error *error) {
 
 void page_free(Page *page) {
     buffer_free(&page->html);
-    buffer_free(&page->places);
+    array_free(&page->places);
 }

@@ -1,7 +1,7 @@
 /* A scatter map as one self-contained HTML page. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/text.h"
 
 /* A zeroed Span stands for none. */
@@ -14,7 +14,7 @@ typedef struct {
 /* A zeroed one is empty and ready. */
 typedef struct {
     Buffer html;
-    Buffer places; /* each marker's x and y, as doubles */
+    ARRAY(double) places; /* each marker's x and y */
 } Page;
 
 bool page_add(Page *page, Marker marker, Error *error);

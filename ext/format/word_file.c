@@ -1,12 +1,14 @@
-/* The three formats:
+/* The four formats:
  *
  *   word2vec text, fastText   a header line "ROWS DIM", then a line for each row (see word_line.c)
  *   GloVe                     the same without the header
+ *   TSV                       the same without the keys either (see number_line.c)
  *   word2vec binary           the header, then for each row: the key, a space, DIM little-endian
  *                             float32, and in word2vec.c's files but not gensim's, a newline */
 #include "format/word_file.h"
 
 #include "format/decimal.h"
+#include "format/number_line.h"
 #include "format/word_line.h"
 #include "kernel/arithmetic.h"
 
@@ -17,6 +19,7 @@
 enum {
     MAX_LINE = 1 << 24,
     SAMPLE = 1 << 16, /* bytes that show what kind of file this is */
+    LONG_KEY = 48,    /* bytes; no word2vec.c cuts a token shorter */
 };
 
 /* Fails, naming the place: a line of text, or the offset of a binary row. */
@@ -55,13 +58,6 @@ static bool find_line(WordReader *reader, Span *line, size_t *size, Error *error
     return false;
 }
 
-static bool read_count(Span *text, uint64_t *count) {
-    const char *first = text->at = skip_blanks(text->at, text->end);
-    for (*count = 0; text->at < text->end && is_digit(*text->at); text->at++)
-        *count = MIN(*count, UINT64_MAX / 16) * 10 + (uint64_t)(*text->at - '0');
-    return text->at > first;
-}
-
 static bool set_dim(WordReader *reader, uint64_t dim, Error *error) {
     reader->dim = (size_t)dim;
     return (dim >= 1 && dim <= MAX_DIM) ||
@@ -74,8 +70,9 @@ static bool read_header(WordReader *reader, Error *error) {
     uint64_t dim;
     if (!find_line(reader, &line, &size, error))
         return fail(error, ERROR_INPUT, "the file is empty");
-    reader->has_header = reader->format != FORMAT_GLOVE && read_count(&line, &reader->promised) &&
-                         read_count(&line, &dim) && line.at == line.end;
+    reader->has_header = reader->format != FORMAT_GLOVE && reader->format != FORMAT_TSV &&
+                         decimal_read_count(&line, &reader->promised) &&
+                         decimal_read_count(&line, &dim) && line.at == line.end;
     if (!reader->has_header) return true;
     if (!set_dim(reader, dim, error)) return false;
     reader->input->at += size;
@@ -83,9 +80,14 @@ static bool read_header(WordReader *reader, Error *error) {
     return true;
 }
 
-static bool looks_like_text(Span bytes) {
+static bool has_controls(Span bytes) {
     for (const char *at = bytes.at; at < bytes.end; at++)
-        if ((uint8_t)*at < ' ' && !is_blank(*at)) return false;
+        if ((uint8_t)*at < ' ' && !is_blank(*at)) return true;
+    return false;
+}
+
+static bool looks_like_text(Span bytes) {
+    if (has_controls(bytes)) return false;
     Utf8Check check = utf8_check(bytes.at, span_length(bytes));
     return check.cut || check.valid == span_length(bytes);
 }
@@ -107,11 +109,11 @@ static bool detect_binary(WordReader *reader, Error *error) {
     if (looks_like_text(sample(reader->input, error))) return false;
     Span line, key;
     size_t size;
-    Buffer floats = {0};
+    FloatArray floats = {0};
     bool is_row = peek_first_row(reader, &line, &size, error) &&
                   word_line_read(line, reader->dim, &key, &floats, error) &&
-                  BUFFER_COUNT(float, &floats) == reader->dim;
-    buffer_free(&floats);
+                  floats.count == reader->dim;
+    array_free(&floats);
     return !is_row;
 }
 
@@ -121,6 +123,7 @@ bool word_file_open(WordReader *reader, Error *error) {
     reader->input->at = skip_byte_order_mark(start.at, start.end);
     reader->newline = contains(start, '\r') && !contains(start, '\n') ? '\r' : '\n';
     reader->line = 1;
+    reader->named = reader->format != FORMAT_UNNAMED;
     if (!read_header(reader, error)) return false;
 
     if (reader->format == FORMAT_WORD2VEC_BINARY) {
@@ -128,14 +131,26 @@ bool word_file_open(WordReader *reader, Error *error) {
         reader->binary = true;
     } else if (reader->has_header && reader->format != FORMAT_WORD2VEC_TEXT) {
         reader->binary = detect_binary(reader, error);
+    } else if (!reader->named &&
+               number_lines_detect(sample(reader->input, error), reader->newline)) {
+        reader->format = FORMAT_TSV;
     }
     return !failed(error);
 }
 
-/* word2vec.c cuts long tokens at a byte count, so a key may end inside a character. */
+/* word2vec.c cuts long tokens at a byte count, so a key may end inside a character. But so do short
+ * keys of other encodings, such as Latin-1's caf\xE9 and caf\xE8, which must not become one. So a
+ * cut key must be long, or show that it is UTF-8: by a whole character beyond ASCII, or by the
+ * first byte of its accented Latin letters. */
+static bool is_cut_utf8(Span key, Utf8Check check) {
+    bool shown = span_length(key) >= LONG_KEY || key.at[check.valid] == '\xC3';
+    for (size_t i = 0; i < check.valid; i++) shown |= key.at[i] & 0x80;
+    return check.cut && shown;
+}
+
 static bool keep_key(WordReader *reader, Span key, Error *error) {
     Utf8Check check = utf8_check(key.at, span_length(key));
-    if ((!check.cut && check.valid < span_length(key)) || contains(key, '\0'))
+    if ((check.valid < span_length(key) && !is_cut_utf8(key, check)) || contains(key, '\0'))
         return fail_here(reader, error, "%s",
                          "the key is not UTF-8 text; iconv can convert a text file");
     reader->key.size = 0;
@@ -143,8 +158,8 @@ static bool keep_key(WordReader *reader, Span key, Error *error) {
            (!check.cut || buffer_append(&reader->key, "\xEF\xBF\xBD", 3, error));
 }
 
-static bool check_finite(const WordReader *reader, const Buffer *floats, Error *error) {
-    int at = vector_find_nonfinite(BUFFER_ITEMS(float, floats), (int)reader->dim);
+static bool check_finite(const WordReader *reader, const FloatArray *floats, Error *error) {
+    int at = vector_find_nonfinite(floats->items, (int)reader->dim);
     return at < 0 || fail_here(reader, error, "element %d is " NOT_FINITE, at);
 }
 
@@ -162,13 +177,16 @@ static bool spells_nonfinite(Span field) {
     return false;
 }
 
-static bool is_fraction(Span key) {
+/* Whether the first field of a first row might as well be an element: it is a fraction, or one of
+ * several whole numbers between tabs. */
+static bool may_be_element(Span line, Span key) {
     float number;
-    return decimal_read(key.at, key.end, &number) == key.end && contains(key, '.');
+    if (decimal_read(key.at, key.end, &number) != key.end) return false;
+    return contains(key, '.') || (contains(line, '\t') && !number_line_has_fraction(line));
 }
 
 /* Takes the dimension from the first row of a file with no header, and refuses any other misfit. */
-static bool settle_misfit(WordReader *reader, Span key, size_t count, Error *error) {
+static bool settle_misfit(WordReader *reader, Span line, Span key, size_t count, Error *error) {
     Span last = last_field(key);
     if (last.at > key.at && spells_nonfinite(last))
         return fail_here(reader, error, "an element is %s", NOT_FINITE);
@@ -179,10 +197,11 @@ static bool settle_misfit(WordReader *reader, Span key, size_t count, Error *err
     if (reader->dim)
         return fail_here(reader, error, "expected %zu numbers after \"%.*s\", not %zu", reader->dim,
                          shown, key.at, count);
-    if (reader->format != FORMAT_GLOVE && is_fraction(key))
-        return fail_here(reader, error,
-                         "the row seems to have no key; if \"%.*s\" is one, name the format glove",
-                         shown, key.at);
+    if (reader->format != FORMAT_GLOVE && may_be_element(line, key))
+        return fail_here(
+            reader, error,
+            "name the format: glove if \"%.*s\" is a key, or tsv if the rows have none", shown,
+            key.at);
     return set_dim(reader, count, error);
 }
 
@@ -191,18 +210,66 @@ static bool check_promised(const WordReader *reader, Error *error) {
            fail_here(reader, error, "more rows than the header's %" PRIu64, reader->promised);
 }
 
-static bool next_text(WordReader *reader, Buffer *floats, Error *error) {
+static bool next_text(WordReader *reader, FloatArray *floats, Error *error) {
     Span line, key;
     size_t size;
     if (!find_line(reader, &line, &size, error) || !check_promised(reader, error) ||
         !word_line_read(line, reader->dim, &key, floats, error) || !keep_key(reader, key, error))
         return false;
-    size_t count = BUFFER_COUNT(float, floats);
-    if ((!count || count != reader->dim) && !settle_misfit(reader, key, count, error)) return false;
+    size_t count = floats->count;
+    if ((!count || count != reader->dim) && !settle_misfit(reader, line, key, count, error))
+        return false;
     if (!check_finite(reader, floats, error)) return false;
     reader->input->at += size;
     reader->line++;
     return true;
+}
+
+static bool check_numbers(WordReader *reader, Span line, const FloatArray *floats, Span fault,
+                          Error *error) {
+    if (fault.at && spells_nonfinite(fault))
+        return fail_here(reader, error, "element %zu is " NOT_FINITE, floats->count);
+    if (fault.at)
+        return fail_here(reader, error, "expected a number, but found \"%.*s\"",
+                         utf8_quotable(fault.at, span_length(fault)), fault.at);
+    if (reader->dim)
+        return floats->count == reader->dim ||
+               fail_here(reader, error, "expected %zu numbers, not %zu", reader->dim,
+                         floats->count);
+    if (!reader->named && number_line_counts_up(line, floats))
+        return fail_here(reader, error, "%s",
+                         "these seem to be the numbers of the columns; leave that line out, or "
+                         "name the format tsv if it is a vector");
+    return set_dim(reader, floats->count, error);
+}
+
+static bool next_numbers(WordReader *reader, FloatArray *floats, Error *error) {
+    Span line, fault;
+    size_t size;
+    for (bool found = false; !found; reader->input->at += size, reader->line++) {
+        if (!find_line(reader, &line, &size, error)) return false;
+        found = !number_line_is_comment(line);
+        if (found && !(number_line_read(line, floats, &fault, error) &&
+                       check_numbers(reader, line, floats, fault, error) &&
+                       check_finite(reader, floats, error)))
+            return false;
+    }
+    return true;
+}
+
+/* A file with no header is taken for GloVe's for want of anything else. If it has not even one row
+ * of that, and is binary or has no numbers, then what is wrong with the row is beside the point. */
+static bool next_guessed(WordReader *reader, FloatArray *floats, Error *error) {
+    bool binary = has_controls(sample(reader->input, error));
+    Error first = {0};
+    if (next_text(reader, floats, &first)) return true;
+    Span key = span_of(reader->key.bytes ? (char *)reader->key.bytes : "", reader->key.size);
+    bool has_numbers = floats->count || spells_nonfinite(last_field(key));
+    if (first.kind == ERROR_INPUT && (binary || !has_numbers))
+        fail(error, ERROR_INPUT, "unknown format: the known ones are " FORMAT_LIST "%s%s",
+             binary ? "" : "; ", binary ? "" : first.message);
+    error_adopt(error, &first);
+    return false;
 }
 
 static bool skip_newlines(WordReader *reader, Error *error) {
@@ -214,7 +281,7 @@ static bool skip_newlines(WordReader *reader, Error *error) {
     return false;
 }
 
-static bool next_binary(WordReader *reader, Buffer *floats, Error *error) {
+static bool next_binary(WordReader *reader, FloatArray *floats, Error *error) {
     Input *input = reader->input;
     size_t length, size = reader->dim * sizeof(float);
     if (!skip_newlines(reader, error) || !check_promised(reader, error) ||
@@ -222,18 +289,27 @@ static bool next_binary(WordReader *reader, Buffer *floats, Error *error) {
         return false;
     if (length > MAX_BINARY_KEY)
         return fail_here(reader, error, "a key is longer than %d bytes", MAX_BINARY_KEY);
-    floats->size = 0;
+    floats->count = 0;
     if (!input_want(input, length + 1 + size, error) ||
         !keep_key(reader, span_of(input->at, length), error) ||
-        !buffer_append(floats, input->at + length + 1, size, error) ||
-        !check_finite(reader, floats, error))
+        !array_reserve(floats, reader->dim, error))
         return false;
+    floats->count = reader->dim;
+    memcpy(floats->items, input->at + length + 1, size);
+    if (!check_finite(reader, floats, error)) return false;
     input->at += length + 1 + size;
     return true;
 }
 
-bool word_file_next(WordReader *reader, Buffer *floats, Error *error) {
-    if (reader->binary ? next_binary(reader, floats, error) : next_text(reader, floats, error)) {
+static bool next_row(WordReader *reader, FloatArray *floats, Error *error) {
+    if (reader->binary) return next_binary(reader, floats, error);
+    if (reader->format == FORMAT_TSV) return next_numbers(reader, floats, error);
+    return reader->named || reader->dim ? next_text(reader, floats, error)
+                                        : next_guessed(reader, floats, error);
+}
+
+bool word_file_next(WordReader *reader, FloatArray *floats, Error *error) {
+    if (next_row(reader, floats, error)) {
         reader->rows++;
         return true;
     }

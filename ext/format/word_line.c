@@ -10,11 +10,11 @@
 /* Reads the numbers that end the text into `floats`, which has room, and returns the end of the
  * last other field, or the text's start. A word after two numbers is damage, such as two rows run
  * together; there it stops, with no numbers. */
-static const char *read_numbers(Span text, bool allow_words, Buffer *floats) {
-    float *numbers = BUFFER_ITEMS(float, floats);
+static const char *read_numbers(Span text, bool allow_words, FloatArray *floats) {
+    float *numbers = floats->items;
     size_t count = 0;
     const char *words_end = text.at;
-    floats->size = 0;
+    floats->count = 0;
     for (const char *at = text.at; (at = skip_blanks(at, text.end)) < text.end;) {
         const char *after = decimal_read(at, text.end, &numbers[count]);
         if (after && (after == text.end || is_blank(*after))) {
@@ -26,16 +26,15 @@ static const char *read_numbers(Span text, bool allow_words, Buffer *floats) {
             count = 0;
         }
     }
-    floats->size = count * sizeof(float);
+    floats->count = count;
     return words_end;
 }
 
-bool word_line_read(Span line, size_t dim, Span *key, Buffer *floats, Error *error) {
-    floats->size = 0;
-    if (!buffer_reserve(floats, (span_length(line) / 2 + 1) * sizeof(float), error)) return false;
+bool word_line_read(Span line, size_t dim, Span *key, FloatArray *floats, Error *error) {
+    floats->count = 0;
+    if (!array_reserve(floats, span_length(line) / 2 + 1, error)) return false;
     const char *first = skip_blanks(line.at, line.end);
-    if (first > line.at && read_numbers(line, false, floats) == line.at &&
-        BUFFER_COUNT(float, floats) == dim) {
+    if (first > line.at && read_numbers(line, false, floats) == line.at && floats->count == dim) {
         *key = (Span){line.at, first - 1}; /* the token is itself a space, or empty */
         return true;
     }

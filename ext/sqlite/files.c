@@ -1,6 +1,8 @@
 /* Files of vectors: vec_import, vec_import_file and vec_export. */
+#include "base/text.h"
 #include "format/export.h"
 #include "format/import.h"
+#include "sqlite/options.h"
 #include "sqlite/registry.h"
 #include "sqlite/vector.h"
 
@@ -21,10 +23,36 @@ typedef struct {
     bool is_text;
 } Reading;
 
-static bool start_reading(Reading *reading, sqlite3_value *name, Error *error) {
-    FileFormat format = FORMAT_UNNAMED;
-    if (name && !value_is_null(name) && !read_format(name, &format, error)) return false;
-    return import_open(&reading->import, format, &reading->progress, error);
+typedef struct {
+    char *format, *tensor;
+} Names;
+
+static const Option IMPORT_OPTIONS[] = {
+    {"format", OPTION_TEXT, .offset = offsetof(Names, format)},
+    {"tensor", OPTION_TEXT, .offset = offsetof(Names, tensor)},
+    {0},
+};
+
+/* The second argument is the name of a format, or a JSON object of options. */
+static bool read_options(Import *import, sqlite3 *db, sqlite3_value *value, Error *error) {
+    if (!value || value_is_null(value)) return true;
+    size_t length;
+    const char *text = value_text(value, &length, error);
+    if (!text) return false;
+    if (*skip_blanks(text, text + length) != '{')
+        return file_format_parse(text, &import->format, error);
+    Names names = {0};
+    bool done = options_parse(db, text, length, IMPORT_OPTIONS, &names, error) &&
+                (!names.format || file_format_parse(names.format, &import->format, error));
+    sqlite3_free(names.format);
+    import->tensor = names.tensor;
+    return done;
+}
+
+static bool prepare_reading(Reading *reading, sqlite3 *db, sqlite3_value *options, Error *error) {
+    reading->progress = host_progress(db, "import", PROGRESS_OFF);
+    reading->import.progress = &reading->progress;
+    return read_options(&reading->import, db, options, error);
 }
 
 /* Unless the copy is on huge pages, it costs more than the parsing. */
@@ -42,27 +70,26 @@ static bool advise_if_path(const Reading *reading, Error *error) {
            advise(error, "; this takes a file's contents, as from readfile(path)");
 }
 
-/* vec_import(bytes [, format]) */
+/* vec_import(bytes [, format or options]) */
 static bool open_bytes(void *state, sqlite3 *db, sqlite3_value **arguments, Error *error) {
     Reading *reading = state;
     size_t size;
     reading->is_text = !value_is_blob(arguments[0]);
     const void *bytes = value_bytes(arguments[0], &size, error);
-    reading->progress = host_progress(db, "import", PROGRESS_OFF);
-    return bytes && copy_input(reading, bytes, size, error) &&
-           (start_reading(reading, arguments[1], error) || advise_if_path(reading, error));
+    return bytes && prepare_reading(reading, db, arguments[1], error) &&
+           copy_input(reading, bytes, size, error) &&
+           (import_open(&reading->import, error) || advise_if_path(reading, error));
 }
 
-/* vec_import_file(path [, format]) */
+/* vec_import_file(path [, format or options]) */
 static bool open_path(void *state, sqlite3 *db, sqlite3_value **arguments, Error *error) {
     Reading *reading = state;
     size_t length;
     const char *path = value_text(arguments[0], &length, error);
     if (!path) return false;
     if (strlen(path) != length) return fail(error, ERROR_INPUT, "the path holds a NUL byte");
-    reading->progress = host_progress(db, "import", PROGRESS_OFF);
-    return input_open(&reading->import.input, path, error) &&
-           start_reading(reading, arguments[1], error);
+    return prepare_reading(reading, db, arguments[1], error) &&
+           input_open(&reading->import.input, path, error) && import_open(&reading->import, error);
 }
 
 static bool next_row(void *state, Error *error) {
@@ -79,20 +106,21 @@ static void return_argument(const Reading *reading, sqlite3_context *context) {
 
 static void read_column(void *state, sqlite3_context *context, int column) {
     const Import *import = &((Reading *)state)->import;
-    const Buffer *key = &import->words.key, *floats = &import->floats;
+    const Buffer *key = &import->words.key;
     if (column == 2)
         return_argument(state, context);
     else if (column == 1)
-        result_vector(context, BUFFER_ITEMS(float, floats), (int)BUFFER_COUNT(float, floats));
-    else if (import->keyed)
+        result_vector(context, import->floats.items, (int)import->floats.count);
+    else if (file_format_has_keys(import->format))
         sqlite3_result_text(context, (char *)key->bytes, (int)key->size, SQLITE_TRANSIENT);
     else
-        sqlite3_result_int64(context, (int64_t)import->npy.next_row - 1);
+        sqlite3_result_int64(context, (int64_t)import->rows - 1);
 }
 
 static void stop_reading(void *state) {
     Reading *reading = state;
     import_close(&reading->import);
+    sqlite3_free(reading->import.tensor);
     free_aligned(reading->copy);
 }
 
@@ -133,9 +161,9 @@ static bool export_step(const Call *call) {
     Vector *vector = &((Writing *)call->state)->vector;
     if (!settle_format(export, call->arguments[2], call->error)) return false;
     if (value_is_null(call->arguments[1]))
-        return export->format != FORMAT_NPY ||
+        return file_format_has_keys(export->format) ||
                fail(call->error, ERROR_INPUT,
-                    "a NULL vector would shift the rows of an npy file; filter it out");
+                    "a NULL vector would shift the rows of a file with no keys; filter it out");
     size_t length;
     const char *key = value_bytes(call->arguments[0], &length, call->error);
     return key && vector_read(vector, call->arguments[1], call->error) &&

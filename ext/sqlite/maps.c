@@ -52,6 +52,11 @@ typedef struct {
     int dim;
 } Space;
 
+/* They are in a Buffer, which can grow onto huge pages. */
+static float *space_rows(const Space *space) {
+    return (void *)space->floats.bytes;
+}
+
 static void release(void *state) {
     Space *space = state;
     vector_free(&space->input);
@@ -117,7 +122,7 @@ static bool cluster_step(const Call *call) {
 }
 
 static bool label_rows(Space *space, Projection options, uint32_t *labels, Error *error) {
-    float *rows = BUFFER_ITEMS(float, &space->floats);
+    float *rows = space_rows(space);
     int k = space->settings.clusters;
     if (k == AUTOMATIC)
         return discover_clusters(rows, space->count, space->dim, options, labels, error);
@@ -132,7 +137,7 @@ static bool analyse(Space *space, bool mapped, Progress *progress, Buffer *json,
     options.seed = settings->job.seed.value;
     options.threads = settings->job.threads;
     options.progress = progress;
-    float *rows = BUFFER_ITEMS(float, &space->floats);
+    float *rows = space_rows(space);
     uint32_t *labels = settings->clusters ? allocate(space->count, sizeof *labels, error) : NULL;
     Point *points = mapped ? allocate(space->count, sizeof *points, error) : NULL;
     bool done = !failed(error) && (!labels || label_rows(space, options, labels, error)) &&

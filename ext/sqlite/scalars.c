@@ -10,14 +10,14 @@
 
 typedef struct {
     Vector a, b;
-    Buffer out;
+    FloatArray out;
 } Operands;
 
 static void release(void *state) {
     Operands *operands = state;
     vector_free(&operands->a);
     vector_free(&operands->b);
-    buffer_free(&operands->out);
+    array_free(&operands->out);
 }
 
 typedef struct {
@@ -77,9 +77,9 @@ static bool check_pair(const Operands *pair, Error *error) {
 }
 
 static float *make_output(const Call *call, int dim) {
-    Buffer *out = &((Operands *)call->state)->out;
-    out->size = 0;
-    return buffer_extend(out, (size_t)dim * sizeof(float), call->error);
+    FloatArray *out = &((Operands *)call->state)->out;
+    out->count = 0;
+    return array_extend(out, (size_t)dim, call->error);
 }
 
 static bool return_vector(const Call *call, const float *values, int dim) {
@@ -244,20 +244,19 @@ static bool vec_slice(const Call *call) {
 /* vec_concat(a, b, ...) */
 static bool vec_concat(const Call *call) {
     Vector *part = &((Operands *)call->state)->a;
-    Buffer *out = &((Operands *)call->state)->out;
+    FloatArray *out = &((Operands *)call->state)->out;
     if (call->count == 0) return fail(call->error, ERROR_INPUT, "needs at least one vector");
-    out->size = 0;
+    out->count = 0;
     for (int i = 0; i < call->count; i++) {
         if (!vector_read(part, call->arguments[i], call->error))
             return advise(call->error, " (argument %d)", i + 1);
-        if (!buffer_append(out, part->values, (size_t)part->dim * sizeof(float), call->error))
-            return false;
+        if (!array_append(out, part->values, (size_t)part->dim, call->error)) return false;
     }
-    size_t dim = BUFFER_COUNT(float, out);
+    size_t dim = out->count;
     if (dim > MAX_DIM)
         return fail(call->error, ERROR_INPUT, "a vector has at most %d dimensions, not %zu",
                     MAX_DIM, dim);
-    return return_vector(call, BUFFER_ITEMS(float, out), (int)dim);
+    return return_vector(call, out->items, (int)dim);
 }
 
 /* vec(x, y, ...) */

@@ -70,13 +70,13 @@ static bool return_transform(const Call *call) {
 
 typedef struct {
     Vector input;
-    Buffer floats;
+    FloatArray floats;
 } Applying;
 
 static void stop_applying(void *state) {
     Applying *applying = state;
     vector_free(&applying->input);
-    buffer_free(&applying->floats);
+    array_free(&applying->floats);
 }
 
 /* SQLite keeps a mark on a constant argument, whose checksum is then verified only once. */
@@ -100,9 +100,9 @@ static bool vec_apply(const Call *call) {
     if (input->dim != transform.from_dim)
         return fail(call->error, ERROR_INPUT, "the transform takes %d dimensions, not %d",
                     transform.from_dim, input->dim);
-    size_t size = (size_t)(transform.to_dim + transform.from_dim) * sizeof(float);
-    if (!buffer_reserve(&applying->floats, size, call->error)) return false;
-    float *out = BUFFER_ITEMS(float, &applying->floats);
+    size_t room = (size_t)transform.to_dim + (size_t)transform.from_dim;
+    if (!array_reserve(&applying->floats, room, call->error)) return false;
+    float *out = applying->floats.items;
     transform_apply(&transform, input->values, out + transform.to_dim, out);
     if (!vector_check_range(out, transform.to_dim, call->error)) return false;
     result_vector(call->context, out, transform.to_dim);

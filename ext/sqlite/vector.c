@@ -14,12 +14,12 @@ static bool point_at(Vector *vector, const void *floats, size_t size) {
     return true;
 }
 
-typedef bool Parse(const void *json, size_t size, Buffer *floats, Error *error);
+typedef bool Parse(const void *json, size_t size, FloatArray *floats, Error *error);
 
-static bool parse_text(const void *json, size_t size, Buffer *floats, Error *error) {
+static bool parse_text(const void *json, size_t size, FloatArray *floats, Error *error) {
     const char *text = json;
     return json_vector_read(text, size, floats, error) ||
-           (is_letter(*skip_byte_order_mark(text, text + size)) &&
+           (is_letter(*skip_byte_order_mark(text, text + size)) && !memchr(text, '[', size) &&
             advise(error, "; vec_lookup and vec_embed give the vector of a word or a text"));
 }
 
@@ -35,7 +35,7 @@ static bool read_json(Vector *vector, int type, const void *json, size_t size, E
         vector->json_type = type;
     }
     vector->parsed = true;
-    return point_at(vector, vector->floats.bytes, vector->floats.size);
+    return point_at(vector, vector->floats.items, vector->floats.count * sizeof(float));
 }
 
 static bool read_floats(Vector *vector, const void *bytes, size_t size, Error *error) {
@@ -51,9 +51,9 @@ static bool read_floats(Vector *vector, const void *bytes, size_t size, Error *e
     vector->parsed = false;
     if ((uintptr_t)bytes % _Alignof(float) == 0) return point_at(vector, bytes, size);
     vector->json_type = 0;
-    vector->floats.size = 0;
-    return buffer_append(&vector->floats, bytes, size, error) &&
-           point_at(vector, vector->floats.bytes, size);
+    vector->floats.count = 0;
+    float *copy = array_extend(&vector->floats, size / sizeof(float), error);
+    return copy && point_at(vector, memcpy(copy, bytes, size), size);
 }
 
 /* Reads a blob of int8 or bits. */
@@ -65,10 +65,10 @@ static bool read_integers(Vector *vector, ElementType type, sqlite3_value *value
     const void *bytes = sqlite3_value_blob(value);
     vector->parsed = false;
     vector->json_type = 0;
-    vector->floats.size = 0;
-    float *floats = buffer_extend(&vector->floats, dim * sizeof *floats, error);
+    vector->floats.count = 0;
+    float *floats = array_extend(&vector->floats, dim, error);
     if (!bytes || !floats) return fail_memory(error);
-    return point_at(vector, elements_unpack(type, floats, bytes, (int)dim), vector->floats.size);
+    return point_at(vector, elements_unpack(type, floats, bytes, (int)dim), dim * sizeof *floats);
 }
 
 /* The dimension that the caller expects has no say. JSON of another dimension is a likely mistake,
@@ -140,7 +140,7 @@ bool check_same_dim(int a, int b, Error *error) {
 }
 
 void vector_free(Vector *vector) {
-    buffer_free(&vector->floats);
+    array_free(&vector->floats);
     buffer_free(&vector->json);
     vector->json_type = 0;
 }

@@ -2,6 +2,7 @@
  * is float32 unless its subtype, or the place where it is given, says otherwise. */
 #pragma once
 
+#include "base/array.h"
 #include "sqlite/subtypes.h"
 
 /* Reads one value after another, reusing its memory. A zeroed one is ready. */
@@ -9,7 +10,7 @@ typedef struct {
     const float *values; /* valid until the next read, or until the SQL value changes */
     int dim;
     bool parsed; /* the last value was JSON */
-    Buffer floats;
+    FloatArray floats;
     Buffer json;   /* what `floats` was parsed from: a query given again is not parsed again */
     int json_type; /* its SQL type, or 0 if there is none */
 } Vector;

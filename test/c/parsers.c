@@ -45,9 +45,10 @@ static void fuzz(const Target *target) {
 
 int main(void) {
     sqlite3_auto_extension((void (*)(void))sqlite3_vecsim_init);
-    const Target *targets[] = {&FUZZ_model,      &FUZZ_json_vector, &FUZZ_expression,
-                               &FUZZ_text_file,  &FUZZ_binary_file, &FUZZ_npy_file,
-                               &FUZZ_declaration};
+    const Target *targets[] = {&FUZZ_model,          &FUZZ_json_vector, &FUZZ_expression,
+                               &FUZZ_text_file,      &FUZZ_binary_file, &FUZZ_npy_file,
+                               &FUZZ_tsv_file,       &FUZZ_fvecs_file,  &FUZZ_safetensors_file,
+                               &FUZZ_printed_vector, &FUZZ_declaration};
     sqlite3 *db; /* the first connection chooses the kernels, and gives vecsim SQLite's API */
     CHECK(sqlite3_open(":memory:", &db) == SQLITE_OK, "%s", sqlite3_errmsg(db));
     for (size_t i = 0; i < COUNT_OF(targets); i++) fuzz(targets[i]);

@@ -20,7 +20,8 @@ typedef struct {
 } Target;
 
 extern const Target FUZZ_json_vector, FUZZ_expression, FUZZ_declaration, FUZZ_text_file,
-    FUZZ_binary_file, FUZZ_npy_file, FUZZ_model;
+    FUZZ_binary_file, FUZZ_npy_file, FUZZ_tsv_file, FUZZ_fvecs_file, FUZZ_safetensors_file,
+    FUZZ_printed_vector, FUZZ_model;
 
 static inline void append_text(Buffer *input, const char *text) {
     CHECK(buffer_append(input, text, strlen(text), &(Error){0}), "out of memory");
