@@ -55,7 +55,7 @@ Snapshot *cache_new_snapshot(size_t count, Error *error) {
     return snapshot;
 }
 
-static void release(Shared *object) {
+void cache_release_object(Shared *object) {
     if (!object || --object->references > 0) return;
     used -= object->memory;
     deallocate(object);
@@ -64,12 +64,12 @@ static void release(Shared *object) {
 void cache_release(Snapshot *snapshot) {
     if (!snapshot || --snapshot->references > 0) return;
     for (size_t i = 0; i < snapshot->count; i++) {
-        release(snapshot->slots[i].chunk);
-        release(snapshot->slots[i].signs);
+        cache_release_object(snapshot->slots[i].chunk);
+        cache_release_object(snapshot->slots[i].signs);
     }
-    for (size_t i = 0; i < MOST_SKETCHES; i++) release(snapshot->sketches[i]);
-    release(snapshot->router);
-    release(snapshot->calibration);
+    for (size_t i = 0; i < MOST_SKETCHES; i++) cache_release_object(snapshot->sketches[i]);
+    cache_release_object(snapshot->router);
+    cache_release_object(snapshot->calibration);
     used -= snapshot_memory(snapshot->count);
     deallocate(snapshot);
 }
@@ -79,11 +79,11 @@ const void *cache_keep(Cached *place, Shared *object) {
     object->references = 1;
     used += object->memory;
     if (atomic_compare_exchange_strong(place, &first, object)) return object;
-    release(object);
+    cache_release_object(object);
     return first;
 }
 
-static void share(Cached *place, Shared *object) {
+void cache_share(Cached *place, Shared *object) {
     if (object) object->references++;
     atomic_init(place, object);
 }
@@ -93,19 +93,20 @@ void cache_inherit(Snapshot *snapshot, const Snapshot *older) {
     for (Slot *slot = snapshot->slots; slot < snapshot->slots + snapshot->count; slot++) {
         while (old < old_end && old->entry.id < slot->entry.id) old++;
         if (old == old_end || memcmp(&old->entry, &slot->entry, sizeof slot->entry) != 0) continue;
-        share(&slot->signs, old->signs); /* first: there are no signs without their chunk */
-        share(&slot->chunk, old->chunk);
+        cache_share(&slot->signs, old->signs); /* first: there are no signs without their chunk */
+        cache_share(&slot->chunk, old->chunk);
     }
     if (older->layout == snapshot->layout && older->lists == snapshot->lists)
-        share(&snapshot->router, older->router);
+        cache_share(&snapshot->router, older->router);
     snapshot->searched = older->searched;
 }
 
 /* The list of entries. The static functions below need the lock. */
 
 static bool same_key(const CacheKey *a, const CacheKey *b) {
-    return a->identity == b->identity && a->index == b->index && a->owner == b->owner &&
-           a->dim == b->dim && a->metric == b->metric && strcmp(a->file, b->file) == 0;
+    return a->identity == b->identity && a->index == b->index && a->pending == b->pending &&
+           a->owner == b->owner && a->dim == b->dim && a->metric == b->metric &&
+           strcmp(a->file, b->file) == 0;
 }
 
 static CacheEntry **find_link(const CacheKey *key) {

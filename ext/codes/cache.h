@@ -26,6 +26,12 @@ typedef struct {
     Cached router, calibration;
     Cached sketches[MOST_SKETCHES]; /* by column */
     atomic_int column_scans;        /* how often a filter has scanned a column that had no sketch */
+
+    /* For a snapshot of pending rows, whose chunks exist only here. See table/query/pending.h. */
+    int64_t log_number; /* with the stamp, it marks how much of the log they follow */
+    size_t first_rows;  /* how many there were before it began to grow */
+    bool whole;         /* they are all the rows, so that the stored index is not needed */
+
     size_t count;
     Slot slots[];
 } Snapshot;
@@ -36,6 +42,7 @@ typedef struct {
     const char *file;
     const void *owner;
     int64_t identity;
+    bool pending;
     int index; /* which of the table's */
     int dim;
     Metric metric;
@@ -45,6 +52,12 @@ typedef struct {
 Snapshot *cache_new_snapshot(size_t count, Error *error);
 Snapshot *cache_find(const CacheKey *key);
 void cache_release(Snapshot *snapshot);
+
+/* Puts an object that another snapshot holds in an empty place too. */
+void cache_share(Cached *place, Shared *object);
+
+/* Lets go of an object in a place that will not become part of a snapshot after all. */
+void cache_release_object(Shared *object);
 
 /* Shares with a new snapshot whatever an older one has that is still valid. */
 void cache_inherit(Snapshot *snapshot, const Snapshot *older);

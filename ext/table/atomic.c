@@ -28,10 +28,11 @@ bool atomic_begin(Table *table, Error *error) {
 
 /* An authorizer can make a column read as NULL, and a WHERE then matches nothing, with no error.
  * None of these values is ever NULL otherwise. */
-static const char *const FIRST_ROWS[] = {
-    "SELECT rowid FROM #rows", "SELECT id FROM @vectors", "SELECT id FROM @rests",
-    "SELECT * FROM @chunks",   "SELECT * FROM @homes",    "SELECT id FROM @centres",
-    "SELECT id FROM @codes",   "SELECT id FROM @changes", "SELECT id FROM #vecstate",
+static const char *const FIRST_DATA_ROWS[] = {"SELECT rowid FROM #rows", "SELECT id FROM @vectors",
+                                              "SELECT id FROM @rests"};
+static const char *const FIRST_INDEX_ROWS[] = {
+    "SELECT * FROM @chunks", "SELECT * FROM @homes",    "SELECT id FROM @centres",
+    "SELECT id FROM @codes", "SELECT id FROM @changes", "SELECT id FROM #vecstate",
 };
 
 static bool check_visible(Shadows *shadows, const char *sql, Error *error) {
@@ -46,9 +47,13 @@ static bool check_visible(Shadows *shadows, const char *sql, Error *error) {
 
 static bool check_all_visible(Table *table, Error *error) {
     State state;
-    for (int column = 0; column < table->declaration.vector_count; column++)
-        for (size_t i = 0; i < COUNT_OF(FIRST_ROWS); i++)
-            check_visible(&table->indexes[column].shadows, FIRST_ROWS[i], error);
+    for (int column = 0; column < table->declaration.vector_count; column++) {
+        Shadows *shadows = &table->indexes[column].shadows;
+        for (size_t i = 0; !table->content && i < COUNT_OF(FIRST_DATA_ROWS); i++)
+            check_visible(shadows, FIRST_DATA_ROWS[i], error);
+        for (size_t i = 0; i < COUNT_OF(FIRST_INDEX_ROWS); i++)
+            check_visible(shadows, FIRST_INDEX_ROWS[i], error);
+    }
     return state_read(&table->state, &state, error);
 }
 

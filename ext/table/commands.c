@@ -11,12 +11,13 @@ static bool rebuild(Table *table, Error *error) {
     if (!state_mend(&table->state, error) || !transaction_check_format(table, error) ||
         !vecmodel_create(&table->shadows, error))
         return false;
-    for (int i = 0; i < table->declaration.vector_count; i++)
+    for (int i = 0; !table->content && i < table->declaration.vector_count; i++)
         if (!vectors_check_owners(table_vectors(table, i), error)) return false;
     return transaction_rebuild(table, PROGRESS_AUTO, error);
 }
 
 static bool optimize(Table *table, Error *error) {
+    if (table->content) return transaction_store_pending(table, error);
     State state;
     return table_read_state(table, &state, error) &&
            (state.optimized == state.stamp || transaction_rebuild(table, PROGRESS_AUTO, error));
@@ -59,7 +60,8 @@ bool is_command(const Declaration *declaration, int count, sqlite3_value **argum
 
 bool command_run(Table *table, sqlite3_value **arguments, Error *error) {
     sqlite3_value *command = command_of(&table->declaration, arguments);
-    if (value_is_blob(command)) return table_load_model(table, command, error);
+    if (value_is_blob(command))
+        return table_check_writable(table, error) && table_load_model(table, command, error);
     size_t length;
     const char *text = value_text(command, &length, error);
     if (!text) return false;

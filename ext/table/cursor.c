@@ -13,6 +13,7 @@ typedef struct {
     Plan plan;
     CutHistory cut;
     Search *search;
+    uint64_t changes; /* table_changes(), when the search began */
 } Loop;
 
 typedef struct Cursor {
@@ -29,7 +30,6 @@ typedef struct Cursor {
 
     Condition condition; /* of a scan */
     size_t rank;         /* of a search's next hit */
-    uint64_t changes;    /* the connection's, when the search began */
 } Cursor;
 
 static int report(Cursor *cursor, const Error *error) {
@@ -100,7 +100,9 @@ static bool start_search(Cursor *cursor, sqlite3_value **arguments, Error *error
         cut_check(&loop->cut, &loop->plan, &table->declaration, arguments, error) &&
         query_read(&query, &table->rows, index, &loop->plan, arguments, error) &&
         condition_read(&condition, &table->rows, &loop->plan, arguments, error)) {
-        cursor->changes = table->connection->changes;
+        /* An ordinary table can change under a statement while the state's stamp does not. */
+        if (table->content && loop->changes != table_changes(table)) search_forget(loop->search);
+        loop->changes = table_changes(table);
         if (!query.limit_hint) query.limit_hint = table->cursors.demand;
         search_begin(loop->search, &state, query, condition);
         return true;
@@ -145,7 +147,7 @@ int cursor_filter(sqlite3_vtab_cursor *base, int refusal, const char *plan, int 
 
 /* A row may have been deleted since it was ranked. */
 static bool still_exists(Cursor *cursor, Error *error) {
-    return cursor->changes == cursor->table->connection->changes ||
+    return cursor->loop.changes == table_changes(cursor->table) ||
            source_read(cursor->loop.search->index->vectors, cursor->hit.rowid, error);
 }
 
@@ -199,7 +201,7 @@ static void return_declared(Cursor *cursor, sqlite3_context *context, int column
     const Declaration *declaration = &cursor->table->declaration;
     if (column == declaration->rowid_alias) {
         sqlite3_result_int64(context, cursor->hit.rowid);
-    } else if (declaration->columns[column].is_vector) {
+    } else if (declaration->columns[column].is_vector && !cursor->table->rows.elsewhere) {
         VectorSource *source = cursor->table->indexes[declaration->columns[column].vector].vectors;
         const float *vector = source_read(source, cursor->hit.rowid, error);
         if (vector) result_vector_as(context, source->element, vector, source->dim);

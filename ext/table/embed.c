@@ -109,13 +109,16 @@ static bool fetch_word(void *source, Word key, WordRow *word, Error *error) {
 }
 
 static bool sum_counts(Table *table, double *total, Error *error) {
-    sqlite3_stmt *sum = sql_query(&table->shadows, error, "SELECT total(t.count) FROM @rows t");
+    sqlite3_stmt *sum =
+        host_prepare(table->owner.db, error, "SELECT total(t.count) FROM \"%w\".\"%w\" t",
+                     table->owner.schema, table->owner.name);
     if (host_step(sum, error)) *total = sqlite3_column_double(sum, 0);
-    sqlite3_reset(sum);
+    sqlite3_finalize(sum);
     return !failed(error);
 }
 
 static bool read_count_total(CountTotals *known, Table *table, double *total, Error *error) {
+    if (table->rows.elsewhere) return sum_counts(table, total, error); /* no stamp follows them */
     State state;
     if (!table_read_state(table, &state, error)) return false;
     for (size_t i = 0; i < COUNT_OF(known->entries); i++) {

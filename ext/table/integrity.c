@@ -1,13 +1,16 @@
 #include "table/integrity.h"
 
 #include "kernel/kernel.h"
+#include "table/content/sync.h"
 #include "table/index/batch.h"
 #include "table/store/vecmodel.h"
 
 typedef struct {
     Index *index;
+    const RowSet *pending; /* rows whose codes may be out of date, or NULL */
     QuantisedQuery quantised;
     Batch batch;
+    int64_t excused; /* codes of such rows, and of rows that REPLACE has deleted unseen */
     int64_t coded, usable, changes; /* rows in chunks, vectors that should be, and changes logged */
 } Checker;
 
@@ -38,11 +41,24 @@ static bool code_fits(Checker *checker, const Chunk *chunk, size_t row, const fl
            !(kernels.bounds->refine(&checker->quantised, &chunk->codes, row).lower > UNIT_SLACK);
 }
 
+static bool is_pending(const Checker *checker, int64_t rowid) {
+    return checker->pending && rowset_has(checker->pending, rowid);
+}
+
+static bool is_excused(Checker *checker, int64_t rowid, Error *error) {
+    return is_pending(checker, rowid) || (checker->pending && checker->pending->rowids.count &&
+                                          !source_read(checker->index->vectors, rowid, error));
+}
+
 static bool check_row(Checker *checker, const ChunkEntry *entry, const Chunk *chunk, size_t row,
                       Error *error) {
     int64_t rowid = chunk->rowids[row], chunk_id;
     if (!homes_find(&checker->index->shadows, rowid, &chunk_id, error) || chunk_id != entry->id)
         return fail_damaged(error, "a wrong home for rowid", rowid);
+    if (is_excused(checker, rowid, error)) {
+        checker->excused++;
+        return !failed(error);
+    }
     return batch_load(checker->index, &checker->batch, &rowid, 1, error) &&
            (code_fits(checker, chunk, row, checker->batch.floats.items) ||
             fail_damaged(error, "the code does not match the vector of rowid", rowid));
@@ -69,6 +85,7 @@ static bool check_chunks(Checker *checker, Error *error) {
 
 static bool count_if_usable(void *context, int64_t rowid, const float *vector, Error *error) {
     Checker *checker = context;
+    if (is_pending(checker, rowid)) return true;
     batch_clear(&checker->batch);
     bool ok = batch_add(checker->index, &checker->batch, rowid, vector, error);
     checker->usable += (int64_t)checker->batch.rowids.count;
@@ -82,15 +99,16 @@ static bool check_count(Index *index, const char *sql, int64_t expected, const c
            (count == expected || fail_damaged(error, what, count - expected));
 }
 
-static bool check_index(Index *index, Error *error) {
-    Checker checker = {.index = index};
+static bool check_index(Index *index, const RowSet *pending, Error *error) {
+    Checker checker = {.index = index, .pending = pending};
     Calibration calibration;
     bool ok = state_read_calibration(index->state, index->number, &calibration, error) &&
               quantised_query_init(&checker.quantised, METRIC_L2, index_dim(index), error) &&
               source_each(index->vectors, count_if_usable, &checker, error) &&
               check_strays(index, error) && check_chunks(&checker, error) &&
-              (checker.coded == checker.usable ||
-               fail_damaged(error, "vectors outnumber codes by", checker.usable - checker.coded)) &&
+              (checker.coded == checker.usable + checker.excused ||
+               fail_damaged(error, "vectors outnumber codes by",
+                            checker.usable + checker.excused - checker.coded)) &&
               check_count(index, "SELECT count(*) FROM @homes", checker.coded,
                           "homes outnumber codes by", error) &&
               check_count(index, "SELECT count(*) FROM @changes", checker.changes,
@@ -100,12 +118,22 @@ static bool check_index(Index *index, Error *error) {
     return ok;
 }
 
+static bool check_content(Table *table, const State *state, Error *error) {
+    RowSet pending = {0};
+    bool in_use;
+    bool ok = sync_check(table->content, state, &in_use, &pending, error) &&
+              (!in_use || check_index(table->indexes, &pending, error));
+    rowset_free(&pending);
+    return ok;
+}
+
 bool integrity_check(Table *table, Error *error) {
     State state;
     bool ok = table_read_state(table, &state, error) &&
               (state.version == 1 || vecmodel_check(&table->shadows, error));
+    if (ok && table->content) return check_content(table, &state, error);
     for (int i = 0; ok && i < table->declaration.vector_count; i++)
         ok = vectors_check_owners(table_vectors(table, i), error) &&
-             check_index(&table->indexes[i], error);
+             check_index(&table->indexes[i], NULL, error);
     return ok;
 }

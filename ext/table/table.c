@@ -1,14 +1,23 @@
 #include "table/table.h"
 
+#include "table/content/sync.h"
+#include "table/index/rebuild.h"
 #include "table/query/snapshot.h"
 #include "table/store/vecmodel.h"
 
-/* The shadow tables of the whole table, and those of each vector column. */
-static const char *const SHARED_SHADOWS[] = {"state", "rows", "vecstate", "vecmodel"};
-static const char *const COLUMN_SHADOWS[] = {"vectors", "rests",   "chunks", "centres",
-                                             "codes",   "changes", "homes"};
+typedef struct {
+    const char *name;
+    bool per_column; /* each vector column has one */
+    bool holds_data; /* an index on an ordinary table has none */
+    int since;       /* the first format that has it */
+} Shadow;
 
-enum { SHARED_IN_FORMAT_1 = 2 }; /* it has only the first two */
+static const Shadow SHADOWS[] = {
+    {"state", false, false, 1},  {"vecstate", false, false, 2}, {"vecmodel", false, false, 2},
+    {"rows", false, true, 1},    {"vectors", true, true, 1},    {"rests", true, true, 1},
+    {"chunks", true, false, 1},  {"centres", true, false, 1},   {"codes", true, false, 1},
+    {"changes", true, false, 1}, {"homes", true, false, 1},
+};
 
 static bool open_index(Table *table, int number, Error *error) {
     const VectorColumn *column = &table->declaration.vectors[number];
@@ -17,6 +26,11 @@ static bool open_index(Table *table, int number, Error *error) {
     *index = (Index){number, column->metric, .state = &table->state};
     shadows_init(&index->shadows, &table->owner, number);
     table->indexers[number].index = index;
+    if (table->declaration.content) {
+        table->content = content_open(&table->shadows, &table->declaration, &table->rows, error);
+        if (table->content) index->vectors = &table->content->source;
+        return table->content != NULL;
+    }
     StoredVectors *vectors =
         vectors_open(&index->shadows, name, column->element, column->dim, error);
     if (vectors) index->vectors = &vectors->source;
@@ -86,10 +100,34 @@ void table_free(Table *table) {
 bool table_read_state(Table *table, State *state, Error *error) {
     if (!state_read(&table->state, state, error)) return false;
     if (table->declaration.vectors[0].dim == 0) table->indexes[0].vectors->dim = state->dim;
-    return true;
+    return !table->content || content_refresh(table->content, error);
+}
+
+bool table_check_writable(const Table *table, Error *error) {
+    return !table->content ||
+           fail(error, ERROR_INPUT,
+                "this is an index, and is read-only: write to \"%.100s\" instead",
+                table->content->shape.table ? table->content->shape.table
+                                            : table->declaration.content);
+}
+
+uint64_t table_changes(const Table *table) {
+    return table->connection->changes +
+           (table->content ? (uint64_t)sqlite3_total_changes64(table->owner.db) : 0);
+}
+
+/* The rows that are there already are indexed at once. */
+static bool create_on_content(Table *table, Error *error) {
+    return content_refresh(table->content, error) && triggers_check_free(&table->owner, error) &&
+           content_check_vectors(table->content, false, error) &&
+           state_create(&table->state, error) && vecmodel_create(&table->shadows, error) &&
+           index_define(table->indexes, DEFINE_NEW, error) &&
+           sync_restart(table->content, &table->state, error) &&
+           index_rebuild(table->indexes, PROGRESS_AUTO, error);
 }
 
 bool table_create(Table *table, Error *error) {
+    if (table->content) return create_on_content(table, error);
     bool ok = state_create(&table->state, error) && rows_create(&table->rows, error) &&
               vecmodel_create(&table->shadows, error);
     for (int i = 0; ok && i < table->declaration.vector_count; i++)
@@ -111,40 +149,47 @@ static void append_alteration(sqlite3_str *sql, const Shadows *shadows, const ch
     sqlite3_str_appendall(sql, ";");
 }
 
-static bool alter_shadows(Table *table, size_t shared, const char *new_name, Error *error) {
+static bool alter_shadows(Table *table, int64_t version, const char *new_name, Error *error) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
-    for (size_t i = 0; i < shared; i++)
-        append_alteration(sql, &table->shadows, SHARED_SHADOWS[i], new_name);
-    for (int column = 0; column < table->declaration.vector_count; column++)
-        for (size_t i = 0; i < COUNT_OF(COLUMN_SHADOWS); i++)
-            append_alteration(sql, &table->indexes[column].shadows, COLUMN_SHADOWS[i], new_name);
+    for (const Shadow *shadow = SHADOWS; shadow < SHADOWS + COUNT_OF(SHADOWS); shadow++) {
+        if (shadow->since > version || (shadow->holds_data && table->content)) continue;
+        for (int i = 0; i < (shadow->per_column ? table->declaration.vector_count : 1); i++)
+            append_alteration(sql, &table->indexes[i].shadows, shadow->name, new_name);
+    }
     return sql_run_built(&table->shadows, sql, error);
+}
+
+/* Triggers that are made anew would hide that the old ones were lost. */
+static bool rename_triggers(Content *content, const char *name, Error *error) {
+    if (!content->followed)
+        return fail(error, ERROR_INPUT, "the index has lost its triggers: 'rebuild' it first");
+    return triggers_rename(content->shadows, &content->shape, content->declaration->vectors, name,
+                           error);
 }
 
 bool table_rename(Table *table, const char *name, Error *error) {
     State state;
-    if (!table_read_state(table, &state, error)) return false;
-    size_t shared = state.version == 1 ? SHARED_IN_FORMAT_1 : COUNT_OF(SHARED_SHADOWS);
-    return alter_shadows(table, shared, name, error);
+    return table_read_state(table, &state, error) &&
+           (!table->content || rename_triggers(table->content, name, error)) &&
+           alter_shadows(table, state.version, name, error);
 }
 
 bool table_drop(Table *table, Error *error) {
     Error ignored = {0}; /* a table that cannot be read can still be dropped */
     State state;
-    if (table_read_state(table, &state, &ignored))
-        for (int i = 0; i < table->declaration.vector_count; i++)
-            snapshot_forget(&table->indexes[i], &state);
-    return alter_shadows(table, COUNT_OF(SHARED_SHADOWS), NULL, error);
+    table_read_state(table, &state, &ignored);
+    for (int i = 0; i < table->declaration.vector_count; i++)
+        snapshot_forget(&table->indexes[i], &state);
+    return (!table->content || triggers_drop(&table->shadows, state.guard, error)) &&
+           alter_shadows(table, FORMAT_VERSION, NULL, error);
 }
 
 bool is_shadow_suffix(const char *suffix) {
-    for (size_t i = 0; i < COUNT_OF(SHARED_SHADOWS); i++)
-        if (sqlite3_stricmp(suffix, SHARED_SHADOWS[i]) == 0) return true;
     size_t letters = strcspn(suffix, "0123456789");
     if (suffix[letters + strspn(suffix + letters, "0123456789")]) return false;
-    for (size_t i = 0; i < COUNT_OF(COLUMN_SHADOWS); i++)
-        if (strlen(COLUMN_SHADOWS[i]) == letters &&
-            sqlite3_strnicmp(suffix, COLUMN_SHADOWS[i], (int)letters) == 0)
+    for (const Shadow *shadow = SHADOWS; shadow < SHADOWS + COUNT_OF(SHADOWS); shadow++)
+        if (strlen(shadow->name) == letters && (shadow->per_column || !suffix[letters]) &&
+            sqlite3_strnicmp(suffix, shadow->name, (int)letters) == 0)
             return true;
     return false;
 }

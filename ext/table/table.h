@@ -6,6 +6,7 @@
  * Only the files of this folder see a Table. Those below it are given the part that they need. */
 #pragma once
 
+#include "table/content/content.h"
 #include "table/index/indexer.h"
 #include "table/query/planner.h"
 #include "table/store/rows.h"
@@ -50,6 +51,8 @@ typedef struct Table {
     Index *indexes;
     Indexer *indexers;
 
+    Content *content; /* the source of the only index, if that follows an ordinary table */
+
     Planner planner;
     CursorNotes cursors;
     Transaction transaction;
@@ -61,7 +64,13 @@ Table *table_open(sqlite3 *db, Connection *connection, int count, const char *co
                   Error *error);
 void table_free(Table *table);
 
-/* The vectors of a column, for writing. */
+/* Fails if its rows are another table's. */
+bool table_check_writable(const Table *table, Error *error);
+
+/* A number that changes whenever this connection may have changed its rows. */
+uint64_t table_changes(const Table *table);
+
+/* The vectors of a column, in a table that is writable. */
 static inline StoredVectors *table_vectors(const Table *table, int number) {
     return (StoredVectors *)table->indexes[number].vectors;
 }

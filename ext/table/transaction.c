@@ -1,6 +1,7 @@
 #include "table/transaction.h"
 
 #include "table/atomic.h"
+#include "table/content/sync.h"
 #include "table/index/erase.h"
 #include "table/index/rebuild.h"
 #include "table/index/upkeep.h"
@@ -46,6 +47,7 @@ void transaction_note_recall(Table *table, double recall) {
 }
 
 bool transaction_rebuild(Table *table, ProgressMode mode, Error *error) {
+    if (table->content && !sync_restart(table->content, &table->state, error)) return false;
     for (int i = 0; i < table->declaration.vector_count; i++) {
         table->indexers[i].writes = 0;
         table->indexers[i].upkeep_due = false;
@@ -86,6 +88,20 @@ static bool tidy(Table *table, const State *state, Error *error) {
         erase_removed_rows(&table->indexers[i], error);
     table->owner.verifying = false;
     return !failed(error);
+}
+
+/* Tidying reads vectors. It cannot wait for the commit, as by then they may have changed again. */
+bool transaction_store_pending(Table *table, Error *error) {
+    Indexer *indexer = table->indexers;
+    bool needs_rebuild;
+    State state;
+    bool ok =
+        sync_pending(table->content, indexer, &needs_rebuild, error) &&
+        (needs_rebuild ? transaction_rebuild(table, PROGRESS_AUTO, error)
+                       : table_read_state(table, &state, error) && tidy(table, &state, error));
+    indexer->writes = indexer->unerased.count = 0;
+    indexer->upkeep_due = false;
+    return ok;
 }
 
 static bool needs_tidying(const Table *table) {

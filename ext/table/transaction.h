@@ -17,5 +17,8 @@ void transaction_note_recall(Table *table, double recall);
 /* Makes every index afresh from the vectors, which leaves no upkeep for the commit. */
 bool transaction_rebuild(Table *table, ProgressMode mode, Error *error);
 
+/* For an index on an ordinary table: stores the codes of the rows that are pending. */
+bool transaction_store_pending(Table *table, Error *error);
+
 /* For xSync. A failure rolls the transaction back. */
 bool transaction_commit(Table *table, Error *error);

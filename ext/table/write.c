@@ -201,6 +201,7 @@ static bool refuse_hidden(sqlite3_value **hidden, bool updating, Error *error) {
 
 static bool run(Table *table, RowWrite *write, Error *error) {
     const RowChange *change = &write->change;
+    if (!table_check_writable(table, error)) return false;
     if (change->values &&
         !refuse_hidden(change->values + table->declaration.count, change->exists, error))
         return false;

@@ -7,6 +7,7 @@ cd "$(dirname "$0")/../../ext"
 # From the top down. Folders on one line may include each other, though never in a circle.
 LAYERS='.
 table
+table/content
 table/index
 table/query
 table/store

@@ -45,7 +45,8 @@ typedef struct {
 typedef struct {
     Index *index;
     State state;
-    Snapshot *snapshot;
+    View view;
+    Snapshot *snapshot;        /* its base */
     const Calibration *before; /* as it was stored */
     Search *exact, *approximate;
     ProbeTrace trace;
@@ -294,7 +295,8 @@ static bool take_samples(Calibrator *calibrator, size_t samples, Progress *progr
 static bool calibrator_init(Calibrator *calibrator, Index *index, Error *error) {
     calibrator->index = index;
     if (!state_read(index->state, &calibrator->state, error)) return false;
-    Snapshot *snapshot = calibrator->snapshot = snapshot_acquire(index, &calibrator->state, error);
+    if (!view_open(&calibrator->view, index, &calibrator->state, error)) return false;
+    Snapshot *snapshot = calibrator->snapshot = calibrator->view.base;
     calibrator->before = snapshot ? snapshot_calibration(index, snapshot, error) : NULL;
     if (!calibrator->before) return false;
     calibrator->calibration = *calibrator->before;
@@ -316,7 +318,7 @@ bool calibrate(Index *index, size_t samples, Progress *progress, Error *error) {
     deallocate(calibrator->trace.efforts);
     search_free(calibrator->exact);
     search_free(calibrator->approximate);
-    cache_release(calibrator->snapshot);
+    view_close(&calibrator->view);
     deallocate(calibrator);
     return !failed(error);
 }

@@ -130,7 +130,7 @@ bool condition_check_certain(const Condition *condition, Rows *rows, int64_t row
     if (!condition->certain) return true;
     int parameter = condition->count + 1;
     sqlite3_str *sql = rows_select(rows, 0);
-    sqlite3_str_appendf(sql, " NOT INDEXED WHERE rowid = ?%d AND %s", parameter,
+    sqlite3_str_appendf(sql, "%s WHERE rowid = ?%d AND %s", rows_by_rowid(rows), parameter,
                         condition->certain);
     sqlite3_stmt *row = sql_borrow_built(rows->shadows, sql, error);
     bool certain = condition_bind(condition, row, error) &&

@@ -51,7 +51,7 @@ static bool keep_passing(Rows *rows, const Filter *filter, Rowids *rowids, Error
         values_add(&values, INTEGER(rowids->items[i]), error);
     rowids->count = 0;
     int parameter = filter->condition.count + 1;
-    sqlite3_str *sql = select_passing(rows, filter, " NOT INDEXED");
+    sqlite3_str *sql = select_passing(rows, filter, rows_by_rowid(rows));
     sqlite3_str_appendf(sql, " AND rowid IN " VALUES_SQL, parameter);
     sqlite3_stmt *statement = sql_borrow_built(rows->shadows, sql, error);
     bool ok = condition_bind(&filter->condition, statement, error) &&

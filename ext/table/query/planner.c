@@ -124,8 +124,19 @@ static bool will_approximate(Planner *planner, const Plan *plan, sqlite3_index_i
            chunks_unused_id(&index->shadows, true, &next_list, &ignored) && next_list != -1;
 }
 
+/* Only a source with a log can have lost track of its writes. */
+static bool will_read_every_row(const Index *index) {
+    Error ignored = {0};
+    Backlog backlog;
+    return index->vectors->methods->changed_since &&
+           index->vectors->methods->backlog(index->vectors, 0, &backlog, &ignored) &&
+           backlog.kind == BACKLOG_UNKNOWN;
+}
+
 static const char *title_of(Planner *planner, const Plan *plan, sqlite3_index_info *info) {
     if (!plan->search) return plan_is_lookup(plan) ? "look-up" : "scan";
+    if (will_read_every_row(planner->indexes))
+        return "exact search of every row, as the triggers are lost, until 'rebuild'";
     return will_approximate(planner, plan, info) ? "approximate search" : "exact search";
 }
 

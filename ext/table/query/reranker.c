@@ -1,5 +1,7 @@
 #include "table/query/reranker.h"
 
+#include "cluster/distinct.h"
+
 #include <math.h>
 
 void reranker_reset(Reranker *reranker, double threshold) {
@@ -58,12 +60,27 @@ static bool keep_first_copies(const Reranker *reranker, const ScanRequest *reque
     return heap_count(kept) == request->want;
 }
 
+/* Where the index can lag, any of the copies may have been changed since, and all may have. */
+static bool measure_copies(const Reranker *reranker, const FoundCopies *found, size_t count,
+                           Hit *hit, Error *error) {
+    VectorSource *source = reranker->index->vectors;
+    for (const FoundCopies *end = found + count; found < end; found++) {
+        for (size_t i = 0; i < found->copies->count && !failed(error); i++) {
+            int64_t rowid = found->copies->rowids[i];
+            const float *vector = source_read(source, rowid, error);
+            if (vector && vector_fingerprint(vector, source->dim) == found->fingerprint)
+                return measure_row(reranker, rowid, vector, hit, error);
+            if (!source_can_lag(source))
+                fail_damaged(error, "the code does not match the vector of rowid", rowid);
+        }
+    }
+    return false;
+}
+
 static void add_copies_of_one(Reranker *reranker, const ScanRequest *request,
                               const FoundCopies *found, size_t count, Error *error) {
     Hit hit;
-    const float *vector = source_read(reranker->index->vectors, found->copies->rowids[0], error);
-    if (!vector) fail_damaged(error, "a code but no vector for rowid", found->copies->rowids[0]);
-    if (!vector || !measure_row(reranker, found->copies->rowids[0], vector, &hit, error)) return;
+    if (!measure_copies(reranker, found, count, &hit, error)) return;
     Hit last = {hit.distance, hit.measure, INT64_MAX};
     if (!heap_precedes(&reranker->ready, &reranker->after, &last)) return;
 
@@ -118,6 +135,9 @@ bool reranker_next(Reranker *reranker, size_t patience, Hit *hit, Error *error) 
         if (patience-- == 0 || !score_best_candidate(reranker, error)) return false;
     if (!heap_count(&reranker->ready)) return false;
     *hit = reranker->after = heap_pop(&reranker->ready);
+    /* A row that is pending has an old code too, and so may have been a candidate twice. */
+    while (heap_count(&reranker->ready) && heap_hits(&reranker->ready)->rowid == hit->rowid)
+        heap_pop(&reranker->ready);
     return true;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     Heap pending;     /* candidates, by lower bound */
     Heap ready;       /* scored rows, by distance */
     Hit after, until; /* only rows after the first, and up to the second, are kept */
-    int64_t stamp;    /* of the snapshot that the candidates came from, or 0 */
+    int64_t stamp;    /* of a snapshot in which every candidate has a vector, or 0 */
 } Reranker;
 
 /* The place in the order of results that follows every row at this distance. */

@@ -65,16 +65,16 @@ static ScanRequest scan_request(const Search *search, double floor, double ceili
 }
 
 /* Scans the codes, and gives the reranker what they leave. Without `settings` the scan is exact. */
-static bool gather(Search *search, Snapshot *snapshot, ScanRequest request,
+static bool gather(Search *search, const View *view, ScanRequest request,
                    const ProbeSettings *settings, Error *error) {
     Index *index = search->index;
     Reranker *reranker = &search->reranker;
     Scan scan;
     reranker_reset(reranker, INFINITY);
-    reranker->stamp = snapshot->stamp;
+    reranker->stamp = source_can_lag(index->vectors) ? 0 : view->base->stamp;
     if (scan_init(&scan, request, error) &&
-        (settings ? snapshot_scan_near(index, snapshot, &scan, *settings, search->trace, error)
-                  : snapshot_scan_all(index, snapshot, &scan, error)) &&
+        (settings ? view_scan_near(index, view, &scan, *settings, search->trace, error)
+                  : view_scan_all(index, view, &scan, error)) &&
         scan_finish(&scan, &reranker->pending.hits, error)) {
         if (!settings) reranker->until = end_of_distance(scan.threshold);
         reranker_add_copies(reranker, &scan, error);
@@ -94,7 +94,7 @@ static size_t before_filter(const Search *search, size_t want, double pass_rate)
     return (size_t)MIN((double)want * FILTER_MARGIN / pass_rate, (double)search->table_rows);
 }
 
-static bool exact_round(Search *search, Snapshot *snapshot, Error *error) {
+static bool exact_round(Search *search, const View *view, Error *error) {
     Filter *filter = &search->filter;
     size_t rows = search->table_rows, want = MIN(search->want, rows + 1);
     size_t unfiltered = before_filter(search, want, filter_pass_rate(filter));
@@ -110,19 +110,19 @@ static bool exact_round(Search *search, Snapshot *snapshot, Error *error) {
     ScanRequest request =
         scan_request(search, search->reranker.after.distance, sought_distances(search).upper, want);
     request.only = listed_rows(search);
-    return gather(search, snapshot, request, NULL, error);
+    return gather(search, view, request, NULL, error);
 }
 
 /* Approximate rounds. Each searches afresh for the nearest `depth` rows, just as calibration did,
  * and gives out those that follow the last one given. A row that one round missed stays missed. */
 
 /* Rows that were missed will turn up now, too late, so it makes room for as many as were given. */
-static bool probe_round(Search *search, Snapshot *snapshot, size_t want, ProbeSettings settings,
+static bool probe_round(Search *search, const View *view, size_t want, ProbeSettings settings,
                         Error *error) {
     want += search->hits.count;
     ScanRequest request = scan_request(search, sought_distances(search).lower, INFINITY, want);
     request.approximate = pruning_takes_risks(settings.pruning);
-    return gather(search, snapshot, request, &settings, error);
+    return gather(search, view, request, &settings, error);
 }
 
 /* The depths of a stream do not depend on its LIMIT, so pages of it fit together. */
@@ -132,7 +132,7 @@ static size_t next_depth(const Search *search) {
 }
 
 /* False if the round should be exact after all, or on failure. */
-static bool approximate_round(Search *search, Snapshot *snapshot, double recall, Error *error) {
+static bool approximate_round(Search *search, const View *view, double recall, Error *error) {
     Filter *filter = &search->filter;
     size_t depth = search->depth = next_depth(search), rows = search->table_rows;
     /* The rows that pass a filter may be the farthest of those found, which are missed the most. */
@@ -141,21 +141,21 @@ static bool approximate_round(Search *search, Snapshot *snapshot, double recall,
                                  : filter_pass_rate(filter);
     size_t most = MAX(rows / ROWS_PER_DEPTH, MIDDLE_DEPTH);
     size_t needed = depth + search->query.excluded.count;
-    const Calibration *calibration = snapshot_calibration(search->index, snapshot, error);
+    const Calibration *calibration = snapshot_calibration(search->index, view->base, error);
     if (!calibration) return false;
     ProbeSettings settings;
     for (size_t want = before_filter(search, depth, rate);
          want <= most && calibration_choose(calibration, want, recall, &settings) &&
-         probe_round(search, snapshot, want, settings, error);
+         probe_round(search, view, want, settings, error);
          want = MAX(2 * want, before_filter(search, depth, filter_pass_rate(filter))))
         if (search->last_round || heap_count(&search->reranker.pending) >= needed) return true;
     return false;
 }
 
-static bool traced_round(Search *search, Snapshot *snapshot, Error *error) {
+static bool traced_round(Search *search, const View *view, Error *error) {
     search->depth = search->query.k;
     ProbeSettings settings = {INFINITY, search->traced_pruning};
-    return search->last_round = probe_round(search, snapshot, search->depth, settings, error);
+    return search->last_round = probe_round(search, view, search->depth, settings, error);
 }
 
 /* The table's own recall is for searches with `k`. A lower bound on the distance asks for rows that
@@ -167,18 +167,21 @@ static double recall_asked(const Search *search, const State *state) {
     return query->k < SIZE_MAX ? state->recall : 1;
 }
 
+static bool round_on_codes(Search *search, const View *view, double recall, Error *error) {
+    search->table_rows = view_rows(view);
+    if (search->trace) return traced_round(search, view, error);
+    if (!filter_try_listing(search->rows, &search->filter, view->base, error)) return false;
+    return (view->base->lists && recall < 1 && approximate_round(search, view, recall, error)) ||
+           (!failed(error) && exact_round(search, view, error));
+}
+
 static bool scan_round(Search *search, const State *state, double recall, Error *error) {
-    Snapshot *snapshot = snapshot_acquire(search->index, state, error);
-    if (!snapshot) return false;
-    search->table_rows = snapshot->rows;
-    bool approximate = snapshot->lists && recall < 1;
-    if (search->trace)
-        traced_round(search, snapshot, error);
-    else if (filter_try_listing(search->rows, &search->filter, snapshot, error) &&
-             !(approximate && approximate_round(search, snapshot, recall, error)) && !failed(error))
-        exact_round(search, snapshot, error);
-    cache_release(snapshot);
-    return !failed(error);
+    View view;
+    bool ok =
+        view_open(&view, search->index, state, error) &&
+        (view.base ? round_on_codes(search, &view, recall, error) : score_all_rows(search, error));
+    view_close(&view);
+    return ok;
 }
 
 static size_t first_want(const Search *search) {

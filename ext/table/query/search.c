@@ -62,6 +62,6 @@ bool search_hit(Search *search, size_t rank, Hit *hit, Error *error) {
     }
     bool found = rank < search->query.k && next_hit(search, hit, error) &&
                  array_push(&search->hits, *hit, error);
-    if (failed(error)) search->state.stamp = 0; /* so that it is never resumed */
+    if (failed(error)) search_forget(search);
     return found;
 }

@@ -15,5 +15,10 @@ static inline void search_restart(Search *search) {
     search->hits.count = 0;
 }
 
+/* Makes the next search start afresh, even if it asks for the same. */
+static inline void search_forget(Search *search) {
+    search->state.stamp = 0;
+}
+
 /* The row at a rank; at most one past those read so far. False at the end, or on failure. */
 bool search_hit(Search *search, size_t rank, Hit *hit, Error *error);

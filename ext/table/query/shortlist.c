@@ -69,6 +69,7 @@ static const Sketch *find_sketch(Rows *rows, Snapshot *snapshot, int column, Err
 
 bool shortlist_rows(Rows *rows, Snapshot *snapshot, const Condition *condition, Rowids *rowids,
                     Error *error) {
+    if (rows->elsewhere) return false; /* a write to those rows renews no stamp */
     for (int column = 0; column < MIN(rows->declaration->count, MOST_SKETCHES); column++) {
         MarkRange range;
         if (!find_range(rows->declaration, condition, column, &range)) continue;

@@ -2,16 +2,9 @@
 
 #include "cluster/distinct.h"
 #include "codes/copies.h"
+#include "table/query/pending.h"
 
 enum { SMALL_TABLE_BYTES = 1 << 20 };
-
-static CacheKey key_of(const Index *index, const State *state) {
-    const Owner *owner = index->shadows.owner;
-    const char *file = sqlite3_db_filename(owner->db, owner->schema);
-    bool has_file = file && *file;
-    return (CacheKey){has_file ? file : "", has_file ? NULL : owner, state->identity,
-                      index->number,        index_dim(index),        index->metric};
-}
 
 static Snapshot *read_snapshot(Index *index, const State *state, Error *error) {
     ChunkEntries entries = {0};
@@ -31,8 +24,8 @@ static Snapshot *read_snapshot(Index *index, const State *state, Error *error) {
     return snapshot;
 }
 
-Snapshot *snapshot_acquire(Index *index, const State *state, Error *error) {
-    CacheKey key = key_of(index, state);
+static Snapshot *acquire_stored(Index *index, const State *state, Error *error) {
+    CacheKey key = index_cache_key(index, state, false);
     Snapshot *latest = cache_find(&key);
     if (latest && latest->stamp == state->stamp) return latest;
     Snapshot *snapshot = read_snapshot(index, state, error);
@@ -43,9 +36,39 @@ Snapshot *snapshot_acquire(Index *index, const State *state, Error *error) {
     return NULL;
 }
 
+/* The stored codes come first, so that making room for the pending ones cannot evict them. */
+static void add_pending(View *view, Index *index, const State *state, Error *error) {
+    Backlog backlog;
+    if (!index->vectors->methods->backlog(index->vectors, state->epoch, &backlog, error)) return;
+    if (backlog.kind == BACKLOG_LOGGED) view->base = acquire_stored(index, state, error);
+    bool up_to_date = view->base && backlog.first.number == backlog.last.number;
+    if (up_to_date || backlog.kind == BACKLOG_UNKNOWN || failed(error)) return;
+    view->pending =
+        pending_acquire(index, state, &backlog, view->base ? view->base->rows : 0, error);
+    if (view->pending && !view->pending->whole) return;
+    cache_release(view->base);
+    *view = (View){.base = view->pending};
+}
+
+bool view_open(View *view, Index *index, const State *state, Error *error) {
+    *view = (View){0};
+    if (source_can_lag(index->vectors))
+        add_pending(view, index, state, error);
+    else
+        view->base = acquire_stored(index, state, error);
+    return !failed(error);
+}
+
+void view_close(View *view) {
+    cache_release(view->base);
+    cache_release(view->pending);
+}
+
 void snapshot_forget(Index *index, const State *state) {
-    CacheKey key = key_of(index, state);
-    cache_forget(&key);
+    for (int pending = 0; pending < 2; pending++) {
+        CacheKey key = index_cache_key(index, state, pending);
+        cache_forget(&key);
+    }
 }
 
 size_t snapshot_find(const Snapshot *snapshot, int64_t id) {
@@ -115,14 +138,16 @@ static Chunk *collapse_copies(Index *index, Chunk *chunk, Error *error) {
 typedef struct {
     Index *index;
     bool keep;
+    bool up_to_date; /* the codes are those of the vectors, so that copies can be confirmed */
 } Loader;
 
 /* Filling the cache takes several times as long as streaming the coarse plane through one buffer,
  * and a process may never search again. So its first search of a large table keeps nothing. */
-static Loader make_loader(Index *index, Snapshot *snapshot) {
+static Loader make_loader(Index *index, const View *view) {
+    Snapshot *snapshot = view->base;
     bool small = chunk_first_part_size(index_dim(index), snapshot->rows) < SMALL_TABLE_BYTES;
-    return (Loader){index,
-                    snapshot->searched || atomic_exchange(&snapshot->searched, true) || small};
+    bool keep = snapshot->searched || atomic_exchange(&snapshot->searched, true) || small;
+    return (Loader){index, keep, !view->pending};
 }
 
 static bool load_chunk(void *context, Slot *slot, Scan *scan, const Chunk **cached, Error *error) {
@@ -131,7 +156,7 @@ static bool load_chunk(void *context, Slot *slot, Scan *scan, const Chunk **cach
     bool keep =
         loader->keep && cache_make_room(chunk_memory(scan->request.dim, slot->entry.rows, true));
     Chunk *chunk = index_load_chunk(loader->index, &slot->entry, keep, error);
-    if (chunk && keep) chunk = collapse_copies(loader->index, chunk, error);
+    if (chunk && keep && loader->up_to_date) chunk = collapse_copies(loader->index, chunk, error);
     if (!chunk) return false;
     chunk_prepare(chunk);
     if (keep) {
@@ -144,7 +169,7 @@ static bool load_chunk(void *context, Slot *slot, Scan *scan, const Chunk **cach
 }
 
 static bool scan_from(Loader *loader, Snapshot *snapshot, size_t first, Scan *scan, Error *error) {
-    if (first == snapshot->count) return true;
+    if (!snapshot || first == snapshot->count) return true;
     const Chunk **chunks = allocate(snapshot->count - first, sizeof(Chunk *), error);
     if (!chunks) return false;
     size_t count = 0;
@@ -158,20 +183,22 @@ static bool scan_from(Loader *loader, Snapshot *snapshot, size_t first, Scan *sc
     return !failed(error);
 }
 
-bool snapshot_scan_all(Index *index, Snapshot *snapshot, Scan *scan, Error *error) {
-    Loader loader = make_loader(index, snapshot);
-    return scan_from(&loader, snapshot, 0, scan, error);
+bool view_scan_all(Index *index, const View *view, Scan *scan, Error *error) {
+    Loader loader = make_loader(index, view);
+    return scan_from(&loader, view->base, 0, scan, error) &&
+           scan_from(&loader, view->pending, 0, scan, error);
 }
 
 /* The flat chunks come last, when the threshold is low and prunes most of their rows. */
-bool snapshot_scan_near(Index *index, Snapshot *snapshot, Scan *scan, ProbeSettings settings,
-                        ProbeTrace *trace, Error *error) {
-    Loader loader = make_loader(index, snapshot);
+bool view_scan_near(Index *index, const View *view, Scan *scan, ProbeSettings settings,
+                    ProbeTrace *trace, Error *error) {
+    Loader loader = make_loader(index, view);
     Route route = {0};
-    Probe probe = {snapshot, &route, settings, trace, load_chunk, &loader};
-    bool ok = route_query(index, snapshot, scan, &route, error) &&
+    Probe probe = {view->base, &route, settings, trace, load_chunk, &loader};
+    bool ok = route_query(index, view->base, scan, &route, error) &&
               probe_lists(probe, scan, error) &&
-              scan_from(&loader, snapshot, snapshot->lists, scan, error);
+              scan_from(&loader, view->base, view->base->lists, scan, error) &&
+              scan_from(&loader, view->pending, 0, scan, error);
     deallocate(route.lists);
     return ok;
 }

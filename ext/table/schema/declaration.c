@@ -94,6 +94,11 @@ static bool parse_tokenizer(Parser *parser) {
     return parser->out->tokenizer || fail_memory(parser->error);
 }
 
+static bool parse_content(Parser *parser) {
+    sqlite3_free(parser->out->content);
+    return (parser->out->content = lexer_take_name(&parser->lexer, "the name of a table"));
+}
+
 /* An option may stand alone, or after a vector column. `metric` is that of the one or the other. */
 static bool parse_option(Parser *parser, MetricChoice *metric) {
     Lexer *lexer = &parser->lexer, name = *lexer;
@@ -102,7 +107,8 @@ static bool parse_option(Parser *parser, MetricChoice *metric) {
     if (IS_ANY(&name, "metric", "distance_metric", "distance")) return parse_metric(parser, metric);
     if (lexer_is(&name, "recall")) return parse_recall(lexer, &parser->out->recall);
     if (lexer_is(&name, "tokenizer")) return parse_tokenizer(parser);
-    return lexer_refuse(&name, "the option metric, recall or tokenizer");
+    if (lexer_is(&name, "content")) return parse_content(parser);
+    return lexer_refuse(&name, "the option metric, recall, tokenizer or content");
 }
 
 /* Columns */
@@ -188,6 +194,16 @@ static Affinity affinity_of(const char *type) {
     return !*type || type_has(type, "%BLOB%") ? AFFINITY_BLOB : AFFINITY_NUMERIC;
 }
 
+void column_set_affinity(Column *column) {
+    column->affinity = affinity_of(column->type);
+}
+
+bool column_has_real_affinity(const Column *column) {
+    const char *type = column->type;
+    return column->affinity == AFFINITY_NUMERIC && !type_has(type, "%INT%") &&
+           (type_has(type, "%REAL%") || type_has(type, "%FLOA%") || type_has(type, "%DOUB%"));
+}
+
 static bool parse_type(Parser *parser, Column *column) {
     Lexer *lexer = &parser->lexer, first = *lexer;
     sqlite3_str *text = sqlite3_str_new(NULL);
@@ -196,8 +212,8 @@ static bool parse_type(Parser *parser, Column *column) {
     const char *type = is_vector ? "BLOB" : sqlite3_str_value(text);
     column->type = sqlite3_str_errcode(text) ? NULL : sqlite3_mprintf("%s", type ? type : "");
     sqlite3_free(sqlite3_str_finish(text));
-    if (!(type = column->type)) return fail_memory(parser->error);
-    column->affinity = affinity_of(type);
+    if (!column->type) return fail_memory(parser->error);
+    column_set_affinity(column);
     return !is_vector || parse_vector_type(parser, column, &first);
 }
 
@@ -302,6 +318,12 @@ static bool check_columns(const Declaration *declaration, Error *error) {
             return fail(error, ERROR_INPUT, "the column name \"%s\" is reserved for searches",
                         reserved);
     }
+    if (declaration->content && (declaration->count > 1 || declaration->vectors[0].dim == 0))
+        return fail(error, ERROR_INPUT,
+                    "beside content=, name one column and its dimension, as in: embedding "
+                    "float[384]. The other columns show by themselves");
+    if (declaration->content && declaration->vectors[0].element == ELEMENT_FLOAT16)
+        return fail(error, ERROR_INPUT, "an ordinary table holds no float16: declare float[N]");
     int rowid = declaration_find(declaration, "rowid");
     return rowid < 0 || rowid == declaration->rowid_alias ||
            fail(error, ERROR_INPUT, "a column named \"rowid\" must be the INTEGER PRIMARY KEY");
@@ -347,14 +369,22 @@ bool declaration_parse(Declaration *declaration, Dialect dialect, int count,
     return !failed(error) && check_columns(declaration, error) && assign_metrics(&parser);
 }
 
+void column_free(Column *column) {
+    sqlite3_free(column->name);
+    sqlite3_free(column->type);
+    sqlite3_free(column->collation);
+}
+
 void declaration_free(Declaration *declaration) {
-    for (int i = 0; i < declaration->count; i++) {
-        sqlite3_free(declaration->columns[i].name);
-        sqlite3_free(declaration->columns[i].type);
-        sqlite3_free(declaration->columns[i].collation);
-    }
+    for (int i = 0; i < declaration->count; i++) column_free(&declaration->columns[i]);
     deallocate(declaration->columns);
     sqlite3_free(declaration->tokenizer);
+    sqlite3_free(declaration->content);
+}
+
+bool declaration_reserves(const char *table, const char *name) {
+    return find_reserved(&(Declaration){.dialect = DIALECT_VECSIM}, name) ||
+           sqlite3_stricmp(table, name) == 0;
 }
 
 bool declaration_check_name(const Declaration *declaration, const char *table, Error *error) {

@@ -43,12 +43,21 @@ typedef struct {
     int rowid_alias; /* the INTEGER PRIMARY KEY, or ROWID */
     double recall;   /* at creation; 1 for exact search */
     char *tokenizer;
+    char *content; /* the ordinary table that this one indexes, or NULL if it holds its own rows */
 } Declaration;
 
 /* The declaration must be freed even if this fails. */
 bool declaration_parse(Declaration *declaration, Dialect dialect, int count,
                        const char *const *arguments, Error *error);
 void declaration_free(Declaration *declaration);
+
+/* Whether a hidden column has this name, in a table of that name. */
+bool declaration_reserves(const char *table, const char *name);
+
+/* Sets a column's affinity from its type. */
+void column_set_affinity(Column *column);
+bool column_has_real_affinity(const Column *column);
+void column_free(Column *column);
 
 /* Refuses a table name that would clash with a column's. */
 bool declaration_check_name(const Declaration *declaration, const char *table, Error *error);

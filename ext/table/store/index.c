@@ -5,6 +5,19 @@
 #include "table/store/codes.h"
 #include "table/store/homes.h"
 
+CacheKey index_cache_key(const Index *index, const State *state, bool pending) {
+    const Owner *owner = index->shadows.owner;
+    const char *file = sqlite3_db_filename(owner->db, owner->schema);
+    bool has_file = file && *file;
+    return (CacheKey){.file = has_file ? file : "",
+                      .owner = has_file ? NULL : owner,
+                      .identity = state->identity,
+                      .pending = pending,
+                      .index = index->number,
+                      .dim = index_dim(index),
+                      .metric = index->metric};
+}
+
 bool index_define(Index *index, Defining how, Error *error) {
     Shadows *shadows = &index->shadows;
     return chunks_define(shadows, how, error) && homes_define(shadows, how, error) &&

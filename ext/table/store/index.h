@@ -6,6 +6,7 @@
  * table/query/ searches an Index, and table/index/ maintains it. */
 #pragma once
 
+#include "codes/cache.h"
 #include "ivf/router.h"
 #include "table/store/chunks.h"
 #include "table/store/source.h"
@@ -22,6 +23,9 @@ typedef struct {
 static inline int index_dim(const Index *index) {
     return index->vectors->dim;
 }
+
+/* The name of its snapshots in the cache, or of those of its pending rows. */
+CacheKey index_cache_key(const Index *index, const State *state, bool pending);
 
 /* Those four tables, and %_homes. */
 bool index_define(Index *index, Defining how, Error *error);

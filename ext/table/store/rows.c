@@ -40,12 +40,15 @@ sqlite3_str *rows_select(const Rows *rows, uint64_t used) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendall(sql, "SELECT rowid");
     for (int i = 0; i < declaration->count && used >> MIN(i, 63); i++) {
-        if (is_plain(declaration, i) && column_is_used(used, i))
+        if ((rows->elsewhere || is_plain(declaration, i)) && column_is_used(used, i))
             sqlite3_str_appendf(sql, ", t.\"%w\"", declaration->columns[i].name);
         else
             sqlite3_str_appendall(sql, ", NULL");
     }
-    sql_expand(rows->shadows, sql, " FROM @rows t");
+    if (rows->elsewhere)
+        sqlite3_str_appendf(sql, " FROM %s t", rows->elsewhere);
+    else
+        sql_expand(rows->shadows, sql, " FROM @rows t");
     return sql;
 }
 
@@ -120,14 +123,6 @@ static bool bind_change(Rows *rows, sqlite3_stmt *write, const RowChange *change
     return !failed(error);
 }
 
-/* SQLite's rule for a declared type. */
-static bool has_real_affinity(const Column *column) {
-    const char *type = column->type;
-    return column->affinity == AFFINITY_NUMERIC && sqlite3_strlike("%INT%", type, 0) != 0 &&
-           (sqlite3_strlike("%REAL%", type, 0) == 0 || sqlite3_strlike("%FLOA%", type, 0) == 0 ||
-            sqlite3_strlike("%DOUB%", type, 0) == 0);
-}
-
 /* Finds the row that has the new value of a column. A comparison converts a value as storing it
  * does, except that only storing rounds an integer for a REAL column. */
 static bool find_holder(Rows *rows, const RowChange *change, int column, int64_t *rowid,
@@ -135,7 +130,7 @@ static bool find_holder(Rows *rows, const RowChange *change, int column, int64_t
     sqlite3_value *given = column == ROWID ? change->rowid : change->values[column];
     Value value;
     if (value_is_null(given)) return false;
-    if (column != ROWID && has_real_affinity(&rows->declaration->columns[column]) &&
+    if (column != ROWID && column_has_real_affinity(&rows->declaration->columns[column]) &&
         sqlite3_value_numeric_type(given) == SQLITE_INTEGER)
         return rows_find(rows, column, REAL(sqlite3_value_double(given)), rowid, error);
     return value_borrow(given, &value, error) && rows_find(rows, column, value, rowid, error);

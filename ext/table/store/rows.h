@@ -10,6 +10,10 @@
 typedef struct {
     Shadows *shadows;
     const Declaration *declaration;
+    /* If the rows are in some other table, this is the SQL for it, or for a subquery in brackets.
+     * It has a `rowid` and every declared column, the vectors too. Such rows are only read. */
+    const char *elsewhere;
+
     char *insert_sql[2]; /* plain, and OR REPLACE */
 } Rows;
 
@@ -18,6 +22,11 @@ void rows_free(Rows *rows);
 
 /* Begins a query for the rowid, then each declared column that `used` has a bit for. */
 sqlite3_str *rows_select(const Rows *rows, uint64_t used);
+
+/* To follow that, in a query that should find its rows by their rowids. */
+static inline const char *rows_by_rowid(const Rows *rows) {
+    return rows->elsewhere && *rows->elsewhere == '(' ? "" : " NOT INDEXED";
+}
 
 static inline bool column_is_used(uint64_t used, int column) {
     return used >> MIN(column, 63) & 1;

@@ -1,12 +1,28 @@
 /* Where an index reads the vectors of its column. Each kind of source begins with this struct. */
 #pragma once
 
+#include "base/array.h"
 #include "kernel/element_type.h"
 #include "sqlite/vector.h"
 
 typedef struct VectorSource VectorSource;
 
 typedef bool VectorVisitor(void *context, int64_t rowid, const float *vector, Error *error);
+
+/* A place in a log of the rows that have changed. */
+typedef struct {
+    int64_t number, stamp;
+} LogMark;
+
+/* How far the stored index lags behind a source that other programs write. */
+typedef struct {
+    enum {
+        BACKLOG_LOGGED,  /* by the rows that are logged after `first` */
+        BACKLOG_ALL,     /* it is of no use, but `last` still changes with every write */
+        BACKLOG_UNKNOWN, /* it is of no use, and nothing shows a write */
+    } kind;
+    LogMark first, last;
+} Backlog;
 
 /* The vectors are float32, and are valid until the source's next call. */
 typedef struct {
@@ -17,6 +33,12 @@ typedef struct {
     bool (*each)(VectorSource *source, VectorVisitor *visit, void *context, Error *error);
 
     void (*close)(VectorSource *source);
+
+    /* These two are NULL if every write to the source updates the index too. The second adds the
+     * rowids that were logged after a mark. It is false if that mark is not in the log, or on
+     * failure. */
+    bool (*backlog)(VectorSource *source, int64_t epoch, Backlog *backlog, Error *error);
+    bool (*changed_since)(VectorSource *source, LogMark mark, Rowids *rowids, Error *error);
 } SourceMethods;
 
 struct VectorSource {
@@ -33,6 +55,11 @@ static inline const float *source_read(VectorSource *source, int64_t rowid, Erro
 static inline bool source_each(VectorSource *source, VectorVisitor *visit, void *context,
                                Error *error) {
     return source->methods->each(source, visit, context, error);
+}
+
+/* Whether a row's stored code may be that of a vector which it no longer has. */
+static inline bool source_can_lag(const VectorSource *source) {
+    return source->methods->backlog != NULL;
 }
 
 /* Reads a vector that the user gave, which must have the column's type and dimension. */

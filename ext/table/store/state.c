@@ -55,6 +55,9 @@ static bool read_keyed(StateTable *stored, State *state, Error *error) {
         case STATE_OPTIMIZED: state->optimized = sqlite3_column_int64(row, 3); break;
         case STATE_RECALL: state->recall = sqlite3_column_double(row, 3); break;
         case STATE_DIM: state->dim = sqlite3_column_int(row, 3); break;
+        case STATE_EPOCH: state->epoch = sqlite3_column_int64(row, 3); break;
+        case STATE_CONTENT_ROWS: state->content_rows = sqlite3_column_int64(row, 3); break;
+        case STATE_GUARD: state->guard = sqlite3_column_int64(row, 3); break;
         default: break;
         }
     }
@@ -154,6 +157,10 @@ bool state_note_optimized(StateTable *stored, Error *error) {
 
 bool state_set_recall(StateTable *stored, double recall, Error *error) {
     return put(stored, STATE_RECALL, REAL(recall), error) && state_note_write(stored, error);
+}
+
+bool state_set_number(StateTable *stored, StateKey key, int64_t number, Error *error) {
+    return put(stored, key, INTEGER(number), error);
 }
 
 bool state_set_dim(StateTable *stored, int dim, Error *error) {

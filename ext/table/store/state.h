@@ -23,6 +23,11 @@ typedef enum {
     STATE_RECALL = 4,    /* the table's option, if it is no longer as declared */
     STATE_DIM = 5,       /* of a float[] column, once it has had a vector */
 
+    /* For an index on an ordinary table. See table/content/log.h. */
+    STATE_EPOCH = 6,        /* a stamp that is renewed when the log is emptied */
+    STATE_CONTENT_ROWS = 7, /* the number of rows that the table had then */
+    STATE_GUARD = 8,        /* the number in the name of its guard; see content/triggers.h */
+
     /* Every search reads the keys below 16. The rest are read on request, and may be large. */
     STATE_CALIBRATION = 16, /* a checked blob for each vector column, from this key on */
 } StateKey;
@@ -31,6 +36,7 @@ typedef struct {
     int64_t version, identity, stamp, layout, optimized;
     double recall; /* 1 for exact search */
     int dim;       /* 0 if none is stored */
+    int64_t epoch, content_rows, guard;
 } State;
 
 typedef struct {
@@ -54,6 +60,7 @@ bool state_note_write(StateTable *stored, Error *error);
 bool state_note_layout(StateTable *stored, Error *error);
 bool state_note_optimized(StateTable *stored, Error *error);
 bool state_set_recall(StateTable *stored, double recall, Error *error);
+bool state_set_number(StateTable *stored, StateKey key, int64_t number, Error *error);
 bool state_set_dim(StateTable *stored, int dim, Error *error);
 
 /* A table that has none, or one of format 1, gives the zeroed struct. */

@@ -107,7 +107,7 @@ static void release(VectorSource *source) {
 
 StoredVectors *vectors_open(Shadows *shadows, const char *column, ElementType element, int dim,
                             Error *error) {
-    static const SourceMethods METHODS = {read_one, read_each, release};
+    static const SourceMethods METHODS = {read_one, read_each, .close = release};
     StoredVectors *vectors = allocate(1, sizeof *vectors, error);
     if (vectors) *vectors = (StoredVectors){{&METHODS, column, element, dim}, .shadows = shadows};
     return vectors;

@@ -1,0 +1,40 @@
+/* An ordinary table as the source of an index's vectors, and of its rows.
+ *
+ * Any program may write that table or alter it, so nothing is assumed between two statements. A row
+ * whose vector cannot be read is passed over, as if it were NULL. */
+#pragma once
+
+#include "table/content/triggers.h"
+#include "table/store/rows.h"
+#include "table/store/source.h"
+
+typedef struct {
+    VectorSource source;
+    Shadows *shadows;
+    Declaration *declaration;
+    Rows *rows;
+    char *declared_vector; /* the column that was named beside content= */
+
+    /* What the schema said when it was last read. */
+    bool schema_read;
+    int64_t schema_version;
+    sqlite3_stmt *schema_version_query;
+    Shape shape;
+    bool followed; /* the triggers are intact */
+    char *from;    /* the SQL for its rows */
+
+    sqlite3_stmt *vector_query;
+    Vector vector;
+    FloatArray floats;
+} Content;
+
+/* Gives the declaration the table's columns. If the table or the column is missing, the declaration
+ * stays as it is, so that the index can still be dropped. Release it through its source. */
+Content *content_open(Shadows *shadows, Declaration *declaration, Rows *rows, Error *error);
+
+/* Reads the schema again if it has changed. Fails if the table no longer fits the declaration. */
+bool content_refresh(Content *content, Error *error);
+
+/* Fails, naming the first row whose vector is passed over. A vector that has the right size but is
+ * not finite counts only if `finite` is asked for. */
+bool content_check_vectors(Content *content, bool finite, Error *error);

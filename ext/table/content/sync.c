@@ -1,0 +1,131 @@
+#include "table/content/sync.h"
+
+#include "table/content/log.h"
+#include "table/index/upkeep.h"
+#include "table/store/stamp.h"
+
+static sqlite3_stmt *borrow_on_rows(Content *content, const char *before, const char *after,
+                                    Shadows *shadows, Error *error) {
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sql_expand(shadows, sql, before);
+    sqlite3_str_appendf(sql, "%s%s", content->from, after);
+    return sql_borrow_built(shadows, sql, error);
+}
+
+/* Only a UNIQUE index lets REPLACE delete a row unseen, and with one, counting is quick. */
+static bool count_rows(Content *content, int64_t *rows, Error *error) {
+    const Owner *owner = content->shadows->owner;
+    const char *table = content->shape.table;
+    *rows = -1;
+    sqlite3_stmt *count = host_prepare(owner->db, error,
+                                       "SELECT (SELECT count(*) FROM \"%w\".\"%w\") FROM "
+                                       "pragma_index_list(%Q, %Q) WHERE \"unique\"",
+                                       owner->schema, table, table, owner->schema);
+    sql_integer(count, rows, error);
+    sqlite3_finalize(count);
+    return !failed(error);
+}
+
+static bool begin_epoch(Content *content, StateTable *stored, int64_t rows, Error *error) {
+    int64_t epoch = fresh_stamp();
+    return log_reset(content->shadows, epoch, error) &&
+           state_set_number(stored, STATE_EPOCH, epoch, error) &&
+           state_set_number(stored, STATE_CONTENT_ROWS, rows, error) &&
+           state_note_write(stored, error);
+}
+
+bool sync_restart(Content *content, StateTable *stored, Error *error) {
+    enum { GUARD_NUMBERS = 900000, LEAST_GUARD = 100000 };
+    State state;
+    int64_t rows;
+    if (!state_read(stored, &state, error) || !content_refresh(content, error)) return false;
+    int64_t guard = state.guard ? state.guard : LEAST_GUARD + fresh_stamp() / 2 % GUARD_NUMBERS;
+    return count_rows(content, &rows, error) && begin_epoch(content, stored, rows, error) &&
+           state_set_number(stored, STATE_GUARD, guard, error) &&
+           triggers_create(content->shadows, &content->shape, content->declaration->vectors, guard,
+                           error) &&
+           content_refresh(content, error);
+}
+
+/* Adds the rows that REPLACE has deleted, if the count of rows shows that there may be any. */
+static bool add_vanished(Content *content, Index *index, const State *state, int64_t rows,
+                         Rowids *rowids, Error *error) {
+    int64_t growth;
+    if (!log_net_growth(content->shadows, &growth, error)) return false;
+    if (rows < 0 ? state->content_rows < 0 : rows == state->content_rows + growth) return true;
+    sqlite3_stmt *vanished =
+        borrow_on_rows(content, "SELECT id FROM @homes h WHERE NOT EXISTS (SELECT 1 FROM ",
+                       " t WHERE t.rowid = h.id)", &index->shadows, error);
+    sql_integers(vanished, rowids, error);
+    sql_give_back(&index->shadows, vanished);
+    if (content->shape.primary_key.count == 0) return !failed(error);
+    sqlite3_stmt *stale =
+        borrow_on_rows(content, "DELETE FROM #keys WHERE rowid NOT IN (SELECT rowid FROM ", ")",
+                       &index->shadows, error);
+    sql_finish(stale, error);
+    sql_give_back(&index->shadows, stale);
+    return !failed(error);
+}
+
+/* Sealing a chunk reads the vectors of its rows, so all the old codes must go before any is added.
+ */
+static bool recode(Indexer *indexer, const Rowids *rowids, Error *error) {
+    Index *index = indexer->index;
+    for (size_t i = 0; i < rowids->count && !failed(error); i++) {
+        Placement row = {rowids->items[i], 0};
+        if (homes_find(&index->shadows, row.rowid, &row.chunk, error))
+            upkeep_remove_row(indexer, row, error);
+    }
+    float *coded = allocate((size_t)index_dim(index), sizeof *coded, error);
+    for (size_t i = 0; i < rowids->count && !failed(error); i++) {
+        const float *vector = source_read(index->vectors, rowids->items[i], error);
+        if (vector && to_code_space(index->metric, coded, vector, index_dim(index)))
+            upkeep_add_row(indexer, rowids->items[i], coded, error);
+    }
+    indexer->writes += rowids->count;
+    deallocate(coded);
+    return !failed(error);
+}
+
+static size_t count_stored(Index *index, Error *error) {
+    int64_t rows = 0;
+    sql_integer(sql_query(&index->shadows, error, "SELECT total(rows) FROM @chunks"), &rows, error);
+    return (size_t)rows;
+}
+
+bool sync_pending(Content *content, Indexer *indexer, bool *needs_rebuild, Error *error) {
+    Index *index = indexer->index;
+    State state;
+    Backlog backlog;
+    if (!state_read(index->state, &state, error) ||
+        !content->source.methods->backlog(&content->source, state.epoch, &backlog, error))
+        return false;
+    *needs_rebuild = backlog.kind != BACKLOG_LOGGED;
+    if (*needs_rebuild || backlog.first.number == backlog.last.number) return true;
+
+    Rowids rowids = {0};
+    int64_t rows = 0;
+    if (log_changed_since(content->shadows, backlog.first, &rowids, error) &&
+        count_rows(content, &rows, error))
+        add_vanished(content, index, &state, rows, &rowids, error);
+    rowids_sort(&rowids);
+    *needs_rebuild = 3 * rowids.count > count_stored(index, error);
+    if (!*needs_rebuild && begin_epoch(content, index->state, rows, error))
+        recode(indexer, &rowids, error);
+    array_free(&rowids);
+    return !failed(error);
+}
+
+bool sync_check(Content *content, const State *state, bool *in_use, RowSet *pending, Error *error) {
+    Backlog backlog;
+    if (!content->source.methods->backlog(&content->source, state->epoch, &backlog, error))
+        return false;
+    if (backlog.kind == BACKLOG_UNKNOWN)
+        return fail(error, ERROR_INPUT,
+                    "the triggers that follow \"%.100s\" are lost, so each search reads every row; "
+                    "the 'rebuild' command restores them",
+                    content->shape.table);
+    *in_use = backlog.kind == BACKLOG_LOGGED;
+    if (*in_use) log_changed_since(content->shadows, backlog.first, &pending->rowids, error);
+    return rowset_seal(pending, error) && content_check_vectors(content, true, error);
+}

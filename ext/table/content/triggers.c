@@ -1,0 +1,288 @@
+#include "table/content/triggers.h"
+
+#include "table/schema/lexer.h"
+
+static const char *const TRIGGER_NAMES[] = {"insert", "update", "delete", "last"};
+
+/* Finding them */
+
+/* The insert trigger names the vector before any other column. */
+static char *read_vector_name(const char *sql, Error *error) {
+    Lexer lexer = lexer_start(sql, error);
+    while (lexer.length && !lexer_accept(&lexer, "new.")) lexer_advance(&lexer);
+    return lexer_at_quoted(&lexer) ? lexer_take_name(&lexer, "a column") : NULL;
+}
+
+static void note_place(Triggers *triggers, sqlite3_stmt *row, Error *error) {
+    size_t length;
+    const char *sql = value_text(sqlite3_column_value(row, 2), &length, error);
+    triggers->vector = sql ? read_vector_name(sql, error) : NULL;
+    const char *table = value_text(sqlite3_column_value(row, 1), &length, error);
+    if (triggers->vector && table && !(triggers->table = sqlite3_mprintf("%s", table)))
+        fail_memory(error);
+}
+
+bool triggers_find(Triggers *triggers, const Owner *owner, Error *error) {
+    *triggers = (Triggers){0};
+    sqlite3_stmt *rows = host_prepare(
+        owner->db, error,
+        "SELECT lower(substr(name, length(%Q) + 2)), tbl_name, sql FROM \"%w\".sqlite_schema"
+        " WHERE type = 'trigger' AND name COLLATE NOCASE IN ('%q_insert', '%q_update', "
+        "'%q_delete', '%q_last')"
+        " ORDER BY rowid",
+        owner->name, owner->schema, owner->name, owner->name, owner->name, owner->name);
+    size_t in_order = 0, length;
+    for (size_t found = 0; host_step(rows, error); found++) {
+        const char *name = value_text(sqlite3_column_value(rows, 0), &length, error);
+        if (!name) break;
+        in_order += found < COUNT_OF(TRIGGER_NAMES) && strcmp(name, TRIGGER_NAMES[found]) == 0;
+        if (strcmp(name, "insert") == 0 && !triggers->vector) note_place(triggers, rows, error);
+    }
+    sqlite3_finalize(rows);
+    triggers->intact = in_order == COUNT_OF(TRIGGER_NAMES) && triggers->table;
+    return !failed(error);
+}
+
+bool triggers_check_free(const Owner *owner, Error *error) {
+    sqlite3_stmt *row = host_prepare(owner->db, error,
+                                     "SELECT name FROM \"%w\".sqlite_schema, (VALUES ('insert'), "
+                                     "('update'), ('delete'), ('last'), ('log'), ('keys'))"
+                                     " WHERE name = '%q_' || column1 COLLATE NOCASE",
+                                     owner->schema, owner->name);
+    if (host_step(row, error))
+        fail(error, ERROR_INPUT, "the index needs the name \"%.200s\", which is taken",
+             (const char *)sqlite3_column_text(row, 0));
+    sqlite3_finalize(row);
+    return !failed(error);
+}
+
+void triggers_free(Triggers *triggers) {
+    sqlite3_free(triggers->table);
+    sqlite3_free(triggers->vector);
+}
+
+/* Writing their SQL */
+
+typedef struct {
+    sqlite3_str *sql;
+    const char *schema, *name; /* of the index */
+    const Shape *shape;
+    const VectorColumn *vector;
+} Writer;
+
+static const char *vector_name(const Writer *writer) {
+    return writer->shape->columns.items[writer->shape->vector].name;
+}
+
+/* SQLite 3.40 bars its JSON functions from triggers while trusted_schema is off, so the elements of
+ * JSON text are counted by their commas. Those of JSONB cannot be counted: it is only recognised,
+ * by a header that gives its size. The @ stands for the new vector. */
+static const char HAS_RIGHT_SIZE[] =
+    "CASE WHEN typeof(@) = 'blob' AND length(@) = %d OR @ IS NULL THEN 1"
+    " WHEN ltrim(@, char(9, 10, 13, 32, 65279)) GLOB '[[]*'"
+    " THEN length(CAST(@ AS TEXT)) - length(replace(@, ',', '')) = %d"
+    " WHEN typeof(@) = 'blob' THEN hex(substr(@, 1, 5)) GLOB CASE"
+    " WHEN length(@) <= 12 THEN printf('%%XB*', length(@) - 1)"
+    " WHEN length(@) <= 257 THEN printf('CB%%02X*', length(@) - 2)"
+    " WHEN length(@) <= 65538 THEN printf('DB%%04X*', length(@) - 3)"
+    " ELSE printf('EB%%08X', length(@) - 5) END ELSE 0 END";
+
+static void append_size_check(const Writer *writer) {
+    const VectorColumn *vector = writer->vector;
+    int bytes = (int)elements_size(vector->element, vector->dim);
+    char test[sizeof HAS_RIGHT_SIZE + 16];
+    sqlite3_snprintf(sizeof test, test, HAS_RIGHT_SIZE, bytes, vector->dim - 1);
+    sqlite3_str_appendf(
+        writer->sql,
+        "  SELECT RAISE(ABORT, '%q: a vector must have %d dimensions, as a blob of %d bytes "
+        "or a JSON array')\n  WHERE NOT ",
+        writer->name, vector->dim, bytes);
+    for (const char *at = test; *at; at++) {
+        if (*at == '@')
+            sqlite3_str_appendf(writer->sql, "new.\"%w\"", vector_name(writer));
+        else
+            sqlite3_str_appendchar(writer->sql, 1, *at);
+    }
+    sqlite3_str_appendall(writer->sql, ";\n");
+}
+
+void append_key_match(sqlite3_str *sql, const Shape *shape, const char *alias) {
+    for (size_t i = 0; i < shape->primary_key.count; i++) {
+        const Column *part = &shape->primary_key.items[i];
+        sqlite3_str_appendf(sql, "%s k.k%d = %s.\"%w\"", i ? " AND" : "", (int)i + 1, alias,
+                            part->name);
+    }
+}
+
+static void append_key_columns(const Writer *writer, const char *prefix) {
+    for (size_t i = 0; i < writer->shape->primary_key.count; i++)
+        sqlite3_str_appendf(writer->sql, "%s%s\"%w\"", i ? ", " : "", prefix,
+                            writer->shape->primary_key.items[i].name);
+}
+
+/* Appends ` FROM` and a ` WHERE` that finds the key of the old or the new row. */
+static void append_key_search(const Writer *writer, const char *row) {
+    sqlite3_str_appendf(writer->sql, " FROM \"%w_keys\" k WHERE", writer->name);
+    append_key_match(writer->sql, writer->shape, row);
+}
+
+static void append_log_entry(const Writer *writer, const char *row, int change) {
+    sqlite3_str_appendf(writer->sql, "  INSERT INTO \"%w_log\" ", writer->name);
+    if (writer->shape->primary_key.count) {
+        sqlite3_str_appendf(writer->sql, "SELECT rowid, %d, random()", change);
+        append_key_search(writer, row);
+    } else {
+        sqlite3_str_appendf(writer->sql, "VALUES (%s.rowid, %d, random())", row, change);
+    }
+    sqlite3_str_appendall(writer->sql, ";\n");
+}
+
+/* REPLACE fires no delete trigger, so the key may be there already. The statement's OR clause would
+ * override one written here. */
+static void append_arrival(const Writer *writer) {
+    if (writer->shape->primary_key.count) {
+        sqlite3_str_appendf(writer->sql, "  INSERT INTO \"%w_keys\" SELECT ", writer->name);
+        append_key_columns(writer, "new.");
+        sqlite3_str_appendall(writer->sql, " WHERE NOT EXISTS (SELECT 1");
+        append_key_search(writer, "new");
+        sqlite3_str_appendall(writer->sql, ");\n");
+    }
+    append_log_entry(writer, "new", 1);
+}
+
+static void append_departure(const Writer *writer) {
+    append_log_entry(writer, "old", -1);
+    if (writer->shape->primary_key.count == 0) return;
+    sqlite3_str_appendf(writer->sql, "  DELETE FROM \"%w_keys\" WHERE rowid IN (SELECT rowid",
+                        writer->name);
+    append_key_search(writer, "old");
+    sqlite3_str_appendall(writer->sql, ");\n");
+}
+
+/* UPDATE OF goes by the names in the statement, so it must have every name of the rowid. It cannot
+ * see a generated column change, so then the values are compared instead. */
+static void append_update_event(const Writer *writer) {
+    const Shape *shape = writer->shape;
+    sqlite3_str *sql = writer->sql;
+    if (shape->vector_is_generated) {
+        sqlite3_str_appendf(sql, " ON \"%w\" WHEN (old.\"%w\", ", shape->table,
+                            vector_name(writer));
+        if (shape->primary_key.count) append_key_columns(writer, "old.");
+        sqlite3_str_appendf(sql, "%s) IS NOT (new.\"%w\", ",
+                            shape->primary_key.count ? "" : "old.rowid", vector_name(writer));
+        if (shape->primary_key.count) append_key_columns(writer, "new.");
+        sqlite3_str_appendall(sql, shape->primary_key.count ? ")" : "new.rowid)");
+        return;
+    }
+    sqlite3_str_appendf(sql, " OF \"%w\", ", vector_name(writer));
+    append_key_columns(writer, "");
+    if (shape->rowid_name) sqlite3_str_appendf(sql, "\"%w\", ", shape->rowid_name);
+    sqlite3_str_appendf(sql, "%s ON \"%w\"", shape->primary_key.count ? "" : "rowid, oid, _rowid_",
+                        shape->table);
+}
+
+static void begin_trigger(const Writer *writer, const char *name, const char *event) {
+    sqlite3_str_appendf(writer->sql, "CREATE TRIGGER \"%w\".\"%w_%s\" AFTER %s", writer->schema,
+                        writer->name, name, event);
+}
+
+static void append_triggers(const Writer *writer) {
+    sqlite3_str *sql = writer->sql;
+    begin_trigger(writer, "insert", "INSERT");
+    sqlite3_str_appendf(sql, " ON \"%w\" BEGIN\n", writer->shape->table);
+    append_size_check(writer);
+    append_arrival(writer);
+    sqlite3_str_appendall(sql, "END;");
+
+    begin_trigger(writer, "update", "UPDATE");
+    append_update_event(writer);
+    sqlite3_str_appendall(sql, " BEGIN\n");
+    append_size_check(writer);
+    append_departure(writer);
+    append_arrival(writer);
+    sqlite3_str_appendall(sql, "END;");
+
+    begin_trigger(writer, "delete", "DELETE");
+    sqlite3_str_appendf(sql, " ON \"%w\" BEGIN\n", writer->shape->table);
+    append_departure(writer);
+    sqlite3_str_appendall(sql, "END;");
+
+    begin_trigger(writer, "last", "UPDATE");
+    sqlite3_str_appendf(sql, " ON \"%w_log\" BEGIN SELECT 1; END;", writer->name);
+}
+
+static void append_trigger_drops(sqlite3_str *sql, const Owner *owner) {
+    for (size_t i = 0; i < COUNT_OF(TRIGGER_NAMES); i++)
+        sqlite3_str_appendf(sql, "DROP TRIGGER IF EXISTS \"%w\".\"%w_%s\";", owner->schema,
+                            owner->name, TRIGGER_NAMES[i]);
+}
+
+static void append_keys_table(const Writer *writer) {
+    const Columns *key = &writer->shape->primary_key;
+    sqlite3_str *sql = writer->sql;
+    sqlite3_str_appendf(sql, "CREATE TABLE IF NOT EXISTS \"%w\".\"%w_keys\"(", writer->schema,
+                        writer->name);
+    for (size_t i = 0; i < key->count; i++)
+        sqlite3_str_appendf(sql, "k%d %s COLLATE \"%w\", ", (int)i + 1, key->items[i].type,
+                            key->items[i].collation);
+    for (size_t i = 0; i < key->count; i++)
+        sqlite3_str_appendf(sql, "%sk%d", i ? ", " : "UNIQUE(", (int)i + 1);
+    sqlite3_str_appendf(
+        sql, ")); DELETE FROM \"%w\".\"%w_keys\"; INSERT INTO \"%w\".\"%w_keys\" SELECT ",
+        writer->schema, writer->name, writer->schema, writer->name);
+    append_key_columns(writer, "");
+    sqlite3_str_appendf(sql, " FROM \"%w\".\"%w\";", writer->schema, writer->shape->table);
+}
+
+/* VACUUM keeps the rowids of a table that has an index. The log must then keep its own too. */
+static void append_guards(const Writer *writer, int64_t guard) {
+    static const char GUARD[] =
+        "CREATE INDEX IF NOT EXISTS \"%w\".\"%w_guard%lld%s\" ON \"%w%s\"(\"%w\") WHERE 0;";
+    sqlite3_str_appendf(writer->sql, GUARD, writer->schema, writer->name, (long long)guard, "",
+                        writer->shape->table, "", vector_name(writer));
+    if (!writer->shape->rowid_name)
+        sqlite3_str_appendf(writer->sql, GUARD, writer->schema, writer->name, (long long)guard,
+                            "log", writer->name, "_log", "row");
+}
+
+bool triggers_create(Shadows *shadows, const Shape *shape, const VectorColumn *vector,
+                     int64_t guard, Error *error) {
+    const Owner *owner = shadows->owner;
+    Writer writer = {sqlite3_str_new(NULL), owner->schema, owner->name, shape, vector};
+    append_trigger_drops(writer.sql, owner);
+    if (shape->primary_key.count) append_keys_table(&writer);
+    append_guards(&writer, guard);
+    append_triggers(&writer);
+    return sql_run_built(shadows, writer.sql, error);
+}
+
+bool triggers_drop(Shadows *shadows, int64_t guard, Error *error) {
+    const Owner *owner = shadows->owner;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    append_trigger_drops(sql, owner);
+    sql_expand(shadows, sql, "DROP TABLE IF EXISTS #log; DROP TABLE IF EXISTS #keys;");
+    sqlite3_stmt *guards = host_prepare(
+        owner->db, error,
+        "SELECT name FROM \"%w\".sqlite_schema WHERE type = 'index' AND name GLOB '*_guard%lld'",
+        owner->schema, (long long)guard);
+    while (host_step(guards, error))
+        sqlite3_str_appendf(sql, "DROP INDEX \"%w\".\"%w\";", owner->schema,
+                            sqlite3_column_text(guards, 0));
+    sqlite3_finalize(guards);
+    return sql_run_built(shadows, sql, error);
+}
+
+bool triggers_rename(Shadows *shadows, const Shape *shape, const VectorColumn *vector,
+                     const char *name, Error *error) {
+    const Owner *owner = shadows->owner;
+    Writer writer = {sqlite3_str_new(NULL), owner->schema, name, shape, vector};
+    append_trigger_drops(writer.sql, owner);
+    sql_expand(shadows, writer.sql, "ALTER TABLE #log");
+    sqlite3_str_appendf(writer.sql, " RENAME TO \"%w_log\";", name);
+    if (shape->primary_key.count) {
+        sql_expand(shadows, writer.sql, "ALTER TABLE #keys");
+        sqlite3_str_appendf(writer.sql, " RENAME TO \"%w_keys\";", name);
+    }
+    append_triggers(&writer);
+    return sql_run_built(shadows, writer.sql, error);
+}
