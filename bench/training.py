@@ -10,16 +10,19 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import snowballstemmer
 from gensim.corpora.wikicorpus import extract_pages, filter_wiki
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import datapath
 
-import datasets
+import corpora
+from corpora import definitions, gcide, synsets
 from harness import (
     LIBRARY,
     ROOT,
@@ -33,7 +36,6 @@ from harness import (
 )
 
 THREADS = 2
-WORDNET = Path("/usr/share/wordnet")
 SCORES = ["WordSim-353", "SimLex-999", "analogies"]
 WORDS_TABLE = """
     DROP TABLE IF EXISTS words;
@@ -67,27 +69,17 @@ class Corpus:
         file = str(self.file)
         return Word2Vec(corpus_file=file, sg=1, workers=THREADS, vector_size=dim, **options).wv
 
-    def fasttext(self) -> None:
-        """One epoch of the same, without subwords."""
-        options = f"-epoch 1 -maxn 0 -bucket 0 -t 1e-3 -thread {THREADS} -verbose 0".split()
-        files = ["-input", str(self.file), "-output", str(self.folder / "fasttext")]
-        subprocess.run(["fasttext", "skipgram", *files, *options], check=True)
+    def fasttext(self, options: str = "") -> Path:
+        """Skip-gram, with fastText's own defaults but for those given. Returns the vectors' file."""
+        output = self.folder / "fasttext"
+        files = ["-input", str(self.file), "-output", str(output)]
+        settings = f"-thread {THREADS} -verbose 0 {options}".split()
+        subprocess.run(["fasttext", "skipgram", *files, *settings], check=True)
+        return output.with_suffix(".vec")
 
 
 def tokens(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.lower())
-
-
-def gcide() -> list[str]:
-    return datasets.gcide().read_text().splitlines()
-
-
-def synsets() -> list[tuple[list[str], str]]:
-    """The words and the gloss of each of WordNet's meanings."""
-    lines = (line for path in sorted(WORDNET.glob("data.*")) for line in path.open())
-    parts = (line.split("|", 1) for line in lines if not line.startswith(" "))
-    fields = ((head.split(), gloss.strip()) for head, gloss in parts)
-    return [(head[4 : 4 + 2 * int(head[3], 16) : 2], gloss) for head, gloss in fields]
 
 
 def wikipedia() -> list[str]:
@@ -142,7 +134,7 @@ def fasttext() -> None:
     corpus = Corpus(gcide())
     seconds = {
         "vecsim": median_of_three(partial(corpus.vecsim, epochs=1)),
-        "fastText": stopwatch(corpus.fasttext)[0],
+        "fastText": stopwatch(partial(corpus.fasttext, "-epoch 1 -maxn 0 -bucket 0 -t 1e-3"))[0],
     }
     compare("One epoch on gcide, 100 dimensions", seconds)
 
@@ -167,13 +159,57 @@ def shapes() -> None:
 
 def quality() -> None:
     glosses = [" ".join([*words, gloss]) for words, gloss in synsets()]
+    texts = {"gcide": gcide(), "WordNet": glosses, "Wikipedia": wikipedia()}
     rows: list[list[object]] = []
-    for name, text in (("gcide", gcide()), ("WordNet", glosses), ("Wikipedia", wikipedia())):
+    for name, text in {**texts, "mixed": corpora.mixed()}.items():
         corpus = Corpus(text)
         rows.append([name, "vecsim", *np.mean([score(corpus.vecsim()) for _ in range(3)], axis=0)])
-        if name != "gcide":  # the other two show as much, in a fraction of the time
+        if name != "gcide":  # the others show as much, in a fraction of the time
             rows.append([name, "gensim", *score(corpus.gensim())])
     print_table("Default options; vecsim's mean of three runs", ["", "", *SCORES], rows)
+
+
+def finnish_scores(model: bytes | KeyedVectors, vocabulary: set[str]) -> list[float]:
+    """How often a word has a synonym, and another form of itself, among its ten nearest."""
+    db = connect()
+    load_words(db, model)
+    db.executescript("CREATE TEMP TABLE shared(word TEXT PRIMARY KEY)")
+    db.executemany("INSERT INTO shared VALUES (?)", zip(vocabulary))
+    forms = defaultdict(set)
+    for word in vocabulary:
+        forms[snowballstemmer.stemmer("finnish").stemWord(word)].add(word)
+    query = "SELECT word FROM words WHERE word MATCH ? AND +word IN shared LIMIT 10"
+    scores = []
+    for groups in (corpora.finnish_synonyms(), list(forms.values())):
+        wanted = defaultdict(set)
+        for group in (group & vocabulary for group in groups):
+            for word in group if len(group) > 1 else ():
+                wanted[word] |= group
+        hits = [any(near in wanted[w] for (near,) in db.execute(query, [w])) for w in wanted]
+        scores.append(float(np.mean(hits)))
+    return scores
+
+
+def race_subwords(corpus: Corpus) -> tuple[dict[str, float], bytes, KeyedVectors]:
+    """Each has its own defaults, but both keep the words that occur five times."""
+    ours = partial(corpus.vecsim, subwords=True, min_count=5)
+    theirs, file = stopwatch(corpus.fasttext)
+    seconds = {"vecsim": median_of_three(ours), "fastText": theirs}
+    return seconds, ours(), KeyedVectors.load_word2vec_format(file)
+
+
+def subwords() -> None:
+    seconds, ours, theirs = race_subwords(Corpus(gcide()[::3]))
+    scores = zip(SCORES, score(ours), score(theirs), strict=True)
+    columns = {name: {"vecsim": a, "fastText": b} for name, a, b in scores}
+    compare("Subwords, on a third of gcide", seconds, "vecsim", **columns)
+
+    seconds, ours, theirs = race_subwords(Corpus(corpora.europarl("finnish")))
+    words = {word for (word,) in connect().execute("SELECT word FROM vec_words(?)", [ours])}
+    both = (finnish_scores(model, words & set(theirs.index_to_key)) for model in (ours, theirs))
+    scores = zip(["a synonym", "another form"], *both, strict=True)
+    columns = {name: {"vecsim": a, "fastText": b} for name, a, b in scores}
+    compare("Subwords, on Finnish", seconds, "vecsim", **columns)
 
 
 def memory() -> None:
@@ -188,22 +224,6 @@ def memory() -> None:
         words, kilobytes = sorted(map(int, re.findall(rb"\d+", subprocess.check_output(shell))))
         rows.append([copies, f"{2 * words * 100 * 4 / 1e6:.0f} MB", f"{kilobytes / 1e3:.0f} MB"])
     print_table("The shell's memory", ["copies of gcide", "two weight tables", "peak"], rows)
-
-
-def definitions() -> list[tuple[str, str]]:
-    """WordNet's and gcide's definitions of the words that have one in each, less the word."""
-    senses: dict[str, list[list[str]]] = {}
-    for words, gloss in synsets():
-        for word in words:
-            senses.setdefault(word.lower(), [[], []])[0].append(gloss)
-    for paragraph in gcide():
-        if entry := re.match(r"([A-Z][a-z]+) , [a-z. ]+?\. (?:\[.*?\] )?([A-Z(].{40,})", paragraph):
-            senses.setdefault(entry[1].lower(), [[], []])[1].append(entry[2])
-    return [
-        (re.sub(f"(?i){word}", "", glosses[0]), re.sub(f"(?i){word}", "", entries[0]))
-        for word, (glosses, entries) in senses.items()
-        if len(glosses) == len(entries) == 1
-    ]
 
 
 def retrieve(db: sqlite3.Connection, table: str) -> list[float]:
@@ -247,6 +267,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "100": partial(speed, 100, 5),
     "300": partial(speed, 300, 1),
     "fasttext": fasttext,
+    "subwords": subwords,
     "shapes": shapes,
     "quality": quality,
     "memory": memory,

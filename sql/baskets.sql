@@ -22,20 +22,14 @@ FROM baskets JOIN meals ON meal = basket % 4;
 CREATE VIEW baskets AS SELECT json_group_array(product) AS products FROM purchases GROUP BY basket;
 
 -- By default, products are close if they keep the same company: one can stand in for the other.
-CREATE VIRTUAL TABLE substitutes USING vecsim(
-  product TEXT PRIMARY KEY, count INTEGER, embedding float[16], tokenizer=json
-);
-INSERT INTO substitutes SELECT * FROM vec_words((
-  SELECT vec_train(products, '{"tokenizer": "json", "dim": 16}') FROM baskets
-));
+CREATE VIRTUAL TABLE substitutes USING vecsim(product TEXT PRIMARY KEY, count INTEGER, embedding float[]);
+INSERT INTO substitutes(substitutes)
+SELECT vec_train(products, '{"tokenizer": "json", "dim": 16}') FROM baskets;
 
 -- Tied, they are close if they are each other's company: they are bought together.
-CREATE VIRTUAL TABLE complements USING vecsim(
-  product TEXT PRIMARY KEY, count INTEGER, embedding float[16], tokenizer=json
-);
-INSERT INTO complements SELECT * FROM vec_words((
-  SELECT vec_train(products, '{"tokenizer": "json", "dim": 16, "tied": true}') FROM baskets
-));
+CREATE VIRTUAL TABLE complements USING vecsim(product TEXT PRIMARY KEY, count INTEGER, embedding float[]);
+INSERT INTO complements(complements)
+SELECT vec_train(products, '{"tokenizer": "json", "dim": 16, "tied": true}') FROM baskets;
 
 CREATE VIEW advice AS
 SELECT product,

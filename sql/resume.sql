@@ -24,11 +24,11 @@ INSERT INTO models
 SELECT 2, vec_train(body, NULL, iif(n = 1, (SELECT model FROM models WHERE version = 1), NULL))
 FROM (SELECT body, row_number() OVER () AS n FROM new_text);
 
-CREATE VIRTUAL TABLE before USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[100]);
-INSERT INTO before SELECT * FROM vec_words((SELECT model FROM models WHERE version = 1));
+CREATE VIRTUAL TABLE before USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[]);
+INSERT INTO before(before) SELECT model FROM models WHERE version = 1;
 
-CREATE VIRTUAL TABLE after USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[100]);
-INSERT INTO after SELECT * FROM vec_words((SELECT model FROM models WHERE version = 2));
+CREATE VIRTUAL TABLE after USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[]);
+INSERT INTO after(after) SELECT model FROM models WHERE version = 2;
 
 CREATE VIEW changes AS
 SELECT word,

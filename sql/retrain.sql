@@ -8,20 +8,18 @@
 INSERT INTO tickets(topic, body) VALUES
   ('delivery', 'crate arrived broken'), ('delivery', 'crate still missing'), ('delivery', 'crate running late');
 
--- A trigger makes the four writes one statement, which succeeds or changes nothing. BEGIN and COMMIT
--- would not do: the shell goes on after an error, and would commit the emptied tables.
+-- A trigger makes the three writes one statement, which succeeds or changes nothing. BEGIN and COMMIT
+-- would not do: the shell goes on after an error, and would commit new words beside old documents.
 CREATE TEMP VIEW IF NOT EXISTS retraining(model) AS SELECT NULL;
 CREATE TEMP TRIGGER IF NOT EXISTS retrain INSTEAD OF INSERT ON retraining BEGIN
-  SELECT raise(ABORT, 'there is no text to train on') WHERE new.model IS NULL;
-  DELETE FROM words;
-  INSERT INTO words SELECT * FROM vec_words(new.model);
+  INSERT INTO words(words) VALUES (new.model);
   DELETE FROM meanings;
   INSERT INTO meanings SELECT id, vec_embed('words', body) FROM tickets;
 END;
 
 -- Train first, so that the write lock is held only briefly.
 DROP TABLE IF EXISTS temp.new_model;
-CREATE TEMP TABLE new_model AS SELECT vec_train(body, '{"dim": 16}') AS model FROM tickets;
+CREATE TEMP TABLE new_model AS SELECT vec_train(body, '{"task": "search"}') AS model FROM tickets;
 INSERT INTO retraining SELECT model FROM temp.new_model;
 
 SELECT topic, body FROM meanings JOIN tickets USING (id)

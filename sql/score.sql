@@ -40,10 +40,11 @@ SELECT total(x * y) / sqrt(total(x * x) * total(y * y)) AS spearman,
 FROM ranked;
 
 -- How often the word nearest to b - a + c is d. As is the custom, only the 30,000 most frequent
--- words take part, which are the first rows of a table filled from vec_words.
+-- words take part, which are the first rows of a table that holds a model.
 CREATE TEMP VIEW analogy_score AS
-WITH known AS MATERIALIZED (
-  SELECT written, word, embedding FROM spellings CROSS JOIN words USING (word) WHERE words.rowid <= 30000
+WITH bound(last) AS MATERIALIZED (SELECT min(rowid) + 29999 FROM words),
+known AS MATERIALIZED (
+  SELECT written, word, embedding FROM bound, spellings CROSS JOIN words USING (word) WHERE words.rowid <= last
 ),
 asked AS MATERIALIZED (
   SELECT a.word AS a, b.word AS b, c.word AS c, d.word AS d,
@@ -56,7 +57,7 @@ asked AS MATERIALIZED (
   CROSS JOIN known AS d ON d.written = analogies.d
 )
 SELECT avg(d IS (SELECT word FROM words
-                 WHERE embedding MATCH target AND +word NOT IN (a, b, c) AND +rowid <= 30000
+                 WHERE embedding MATCH target AND +word NOT IN (a, b, c) AND +rowid <= (SELECT last FROM bound)
                  LIMIT 1)) AS accuracy,
        count(*) AS known, (SELECT count(*) FROM analogies) AS questions
 FROM asked;

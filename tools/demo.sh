@@ -71,5 +71,5 @@ cat << END
 To ask your own questions, until the next demo replaces this database:
   sqlite3 -cmd '.load ./vecsim' $result
   SELECT word, similarity FROM words($word) LIMIT 5;
-  SELECT body FROM meanings JOIN docs USING (id) WHERE embedding MATCH vec_embed('words', $word) LIMIT 3;
+  SELECT body FROM meanings JOIN docs USING (id) WHERE embedding MATCH vec_embed('terms', $word) LIMIT 3;
 END

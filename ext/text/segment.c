@@ -123,14 +123,14 @@ static const Character *emit_next(const Output *output, const Character *at) {
 
 bool segment(Segmenter *segmenter, Span text, TokenSink sink, Error *error) {
     if (!unicode_fold(text, &segmenter->characters, error)) return false;
-    const Character *at = BUFFER_ITEMS(Character, &segmenter->characters);
-    const Character *end = at + BUFFER_COUNT(Character, &segmenter->characters);
+    const Character *at = segmenter->characters.items;
+    const Character *end = at + segmenter->characters.count;
     Output output = {&segmenter->token, sink, error};
     while (at && at < end) at = emit_next(&output, at);
     return at != NULL;
 }
 
 void segmenter_free(Segmenter *segmenter) {
-    buffer_free(&segmenter->characters);
+    array_free(&segmenter->characters);
     buffer_free(&segmenter->token);
 }

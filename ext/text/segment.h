@@ -5,10 +5,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "text/token.h"
+#include "text/unicode.h"
 
 /* Memory to reuse. A zeroed one is ready. */
 typedef struct {
-    Buffer characters, token;
+    Characters characters;
+    Buffer token;
 } Segmenter;
 
 bool segment(Segmenter *segmenter, Span text, TokenSink sink, Error *error);

@@ -39,24 +39,23 @@ static bool vanishes(CharacterKind kind, const Character *first, const Character
 }
 
 /* Appends a folded character, keeping marks in canonical order. There must be room for it. */
-static inline void append(Buffer *characters, uint32_t code, const Properties *is) {
-    Character *first = BUFFER_ITEMS(Character, characters);
-    Character *end = first + BUFFER_COUNT(Character, characters), *at = end;
+static inline void append(Characters *characters, uint32_t code, const Properties *is) {
+    Character *first = characters->items;
+    Character *end = first + characters->count, *at = end;
     if (vanishes(is->kind, first, end)) return;
     if (is->combining_class)
         for (; at > first && end - at < MAX_MARKS && at[-1].combining_class > is->combining_class;
              at--)
             at[0] = at[-1];
     *at = (Character){code, is->kind, is->combining_class, is->composes};
-    characters->size += sizeof *at;
+    characters->count++;
 }
 
-static bool decompose(Span text, Buffer *characters, Error *error) {
+static bool decompose(Span text, Characters *characters, Error *error) {
     while (text.at < text.end) {
         uint32_t code = utf8_next(&text);
         const Properties *is = properties_of(code);
-        if (!buffer_reserve(characters, (is->fold_length + 1U) * sizeof(Character), error))
-            return false;
+        if (!array_reserve(characters, is->fold_length + 1U, error)) return false;
         if (!is->fold_length) append(characters, code, is);
         for (int i = 0; i < is->fold_length; i++) {
             uint32_t part =
@@ -93,9 +92,9 @@ static bool compose_pair(Character *starter, uint32_t second) {
 }
 
 /* The canonical composition algorithm, of section 3.11. A composite keeps its starter's kind. */
-static void compose(Buffer *characters) {
-    Character *first = BUFFER_ITEMS(Character, characters), *kept = first, *starter = NULL;
-    for (Character *at = first; at < first + BUFFER_COUNT(Character, characters); at++) {
+static void compose(Characters *characters) {
+    Character *first = characters->items, *kept = first, *starter = NULL;
+    for (Character *at = first; at < first + characters->count; at++) {
         if (at->code == IOTA_SUBSCRIPT) *at = (Character){.code = IOTA, .kind = LETTER};
         if (at->composes && starter &&
             (kept - 1 == starter || kept[-1].combining_class < at->combining_class) &&
@@ -105,14 +104,12 @@ static void compose(Buffer *characters) {
         *kept++ = *at;
     }
     *kept = (Character){.kind = OTHER};
-    characters->size = (size_t)(kept - first) * sizeof *kept;
+    characters->count = (size_t)(kept - first);
 }
 
-bool unicode_fold(Span text, Buffer *characters, Error *error) {
-    characters->size = 0;
-    if (!decompose(text, characters, error) ||
-        !buffer_reserve(characters, sizeof(Character), error))
-        return false;
+bool unicode_fold(Span text, Characters *characters, Error *error) {
+    characters->count = 0;
+    if (!decompose(text, characters, error) || !array_reserve(characters, 1, error)) return false;
     compose(characters);
     return true;
 }

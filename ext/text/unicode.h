@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "base/text.h"
 
 typedef enum {
@@ -35,8 +35,10 @@ typedef struct {
     bool composes; /* with some character before it */
 } Character;
 
-/* Replaces the contents of `characters`, an array of Character. One more of kind OTHER follows the
+typedef ARRAY(Character) Characters;
+
+/* Replaces the contents of `characters`. One more of kind OTHER follows the
  * last, uncounted, so that a reader may always look ahead. Stray bytes are of kind OTHER too. */
-bool unicode_fold(Span text, Buffer *characters, Error *error);
+bool unicode_fold(Span text, Characters *characters, Error *error);
 
 bool unicode_is_space(uint32_t code);

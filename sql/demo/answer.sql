@@ -14,10 +14,10 @@ SELECT expression,
 FROM sums;
 
 .print
-.print "10. Search by meaning:  SELECT id FROM meanings WHERE embedding MATCH vec_embed('words', :question)"
+.print "10. Search by meaning:  SELECT id FROM meanings WHERE embedding MATCH vec_embed('terms', :question)"
 
 SELECT question, round(vec_cosine(vec_lookup('meanings', id), query), 2) AS similarity,
        substr(trim(body), 1, 60) AS found
-FROM (SELECT rowid AS place, question, vec_embed('words', question) AS query FROM questions)
+FROM (SELECT rowid AS place, question, vec_embed('terms', question) AS query FROM questions)
 CROSS JOIN docs ON id IN (SELECT id FROM meanings WHERE embedding MATCH query LIMIT 3)
 ORDER BY place, vec_cosine(vec_lookup('meanings', id), query) DESC;

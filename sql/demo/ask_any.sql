@@ -26,4 +26,7 @@ UNION ALL
 SELECT one.word || ' + ' || other.word
 FROM topics AS one JOIN topics AS other ON other.rowid = one.rowid + 3;
 
+-- The last is misspelt: the longest topic, less its third letter.
 CREATE TABLE questions AS SELECT word AS question FROM topics LIMIT 3;
+INSERT INTO questions
+SELECT substr(word, 1, 2) || substr(word, 4) FROM topics WHERE length(word) > 5 ORDER BY length(word) DESC LIMIT 1;

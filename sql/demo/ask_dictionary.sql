@@ -11,4 +11,6 @@ CREATE TABLE questions(question TEXT);
 INSERT INTO questions VALUES
   ('a tool for looking at distant planets'),
   ('a big striped cat of the jungle'),
-  ('money paid back for a loan');
+  ('money paid back for a loan'),
+  ('an instrumnet for mesuring temprature'),
+  ('moltn rock from a volcanoe');
