@@ -2,13 +2,32 @@
  * scanned.
  *
  * A chunk's arrays lie end to end: rowids, offsets, steps, norms, errors, the coarse plane, the
- * fine plane. All but the last make its first part, which is all that a scan must have. */
+ * fine plane. All but the last make its first part, which is all that a scan must have.
+ *
+ * A bit vector is smaller than any code of it. So a chunk of bits has only rowids and then the
+ * vectors themselves, which are its first part. It has no centroid and no fine part. */
 #pragma once
 
 #include "base/array.h"
 #include "base/shared.h"
+#include "codes/rowset.h"
 #include "kernel/codes.h"
 #include "kernel/dense.h"
+#include "kernel/metric.h"
+
+/* What a chunk holds for each row. */
+typedef struct {
+    int dim;
+    bool bits;
+} ChunkShape;
+
+static inline ChunkShape shape_of_codes(int dim) {
+    return (ChunkShape){dim, false};
+}
+
+static inline ChunkShape shape_for_metric(Metric metric, int dim) {
+    return (ChunkShape){dim, metric == METRIC_HAMMING};
+}
 
 /* Rows that all hold the same stored vector. They share one code, which follows the chunk's last.
  */
@@ -32,7 +51,20 @@ typedef struct {
     float *centroid; /* and after it the spread: the rows' root mean square distance from it */
     int64_t *rowids;
     Codes codes;
+    uint8_t *bits; /* NULL unless it has these in place of a centroid and codes */
 } Chunk;
+
+static inline ChunkShape chunk_shape(const Chunk *chunk) {
+    return (ChunkShape){chunk->dim, chunk->bits != NULL};
+}
+
+static inline size_t bit_bytes(int dim) {
+    return (size_t)dim / 8;
+}
+
+static inline uint8_t *chunk_bits(const Chunk *chunk, size_t row) {
+    return chunk->bits + row * bit_bytes(chunk->dim);
+}
 
 /* What a table's directory says of a chunk. It was sealed, which is to say stored whole, with some
  * rows; it has `rows` after the changes that were logged since. Each change renews the stamp. */
@@ -48,24 +80,28 @@ static inline bool is_list(const ChunkEntry *entry) {
     return entry->id < 0;
 }
 
-static inline size_t chunk_first_part_size(int dim, size_t rows) {
-    return rows * (sizeof(int64_t) + 4 * sizeof(float) + code_bytes(dim));
+static inline size_t chunk_first_part_size(ChunkShape shape, size_t rows) {
+    size_t row = shape.bits ? bit_bytes(shape.dim) : 4 * sizeof(float) + code_bytes(shape.dim);
+    return rows * (sizeof(int64_t) + row);
 }
 
-static inline size_t chunk_fine_part_size(int dim, size_t rows) {
-    return rows * code_bytes(dim);
+static inline size_t chunk_fine_part_size(ChunkShape shape, size_t rows) {
+    return shape.bits ? 0 : rows * code_bytes(shape.dim);
 }
 
-size_t chunk_memory(int dim, size_t rows, bool with_fine);
+size_t chunk_memory(ChunkShape shape, size_t rows, bool with_fine);
 
 /* Lays a chunk out in chunk_memory() bytes of zeroed memory. */
-Chunk *chunk_place(void *memory, int dim, size_t rows, bool with_fine);
+Chunk *chunk_place(void *memory, ChunkShape shape, size_t rows, bool with_fine);
 
 /* A zeroed chunk in one block, to be released with deallocate(). */
-Chunk *chunk_new(int dim, size_t rows, bool with_fine, Error *error);
+Chunk *chunk_new(ChunkShape shape, size_t rows, bool with_fine, Error *error);
 
 /* The vectors are in code space. `rowids` may be NULL. */
 Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centroid, Error *error);
+
+/* A chunk of bits, from vectors of 0 and 1. */
+Chunk *chunk_pack(Matrix vectors, const int64_t *rowids, Error *error);
 
 /* Readies a chunk for scans, noting what can spare them from reading its centroid and its rowids.
  */
@@ -75,6 +111,10 @@ static inline int64_t chunk_rowid(const Chunk *chunk, size_t row) {
     return chunk->consecutive ? chunk->first_rowid + (int64_t)row : chunk->rowids[row];
 }
 
+/* Lists the members of a set among up to MAX_RUN rows, as positions after `first`, and counts them.
+ */
+int chunk_select(const Chunk *chunk, size_t first, int count, const RowSet *set, uint8_t *members);
+
 /* As many rows as a kernel takes at once. `next` is the chunk to be scanned after, or NULL. */
 Run chunk_run(const Chunk *chunk, size_t first, const Chunk *next);
 
@@ -83,4 +123,6 @@ void chunk_prefetch_centroid(const Chunk *chunk);
 void chunk_prefetch_factors(const Chunk *chunk, size_t row);
 void chunk_prefetch_row(const Chunk *chunk, size_t row);
 
+/* Between chunks of one shape. A chunk of bits has no centroid to copy. */
+void chunk_copy_centroid(Chunk *to, const Chunk *from);
 void chunk_copy_rows(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count);

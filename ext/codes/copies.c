@@ -31,6 +31,7 @@ static size_t find_frequent_row(const Chunk *chunk) {
 }
 
 bool copies_suspect(const Chunk *chunk, bool *is_copy) {
+    if (chunk->bits) return false; /* their distances are exact, so they are never reranked */
     size_t frequent = find_frequent_row(chunk), count = 0;
     for (size_t row = 0; row < chunk->rows; row++)
         count += is_copy[row] = same_code(chunk, row, frequent);
@@ -41,13 +42,13 @@ Chunk *copies_collapse(const Chunk *chunk, const bool *is_copy, uint64_t fingerp
                        Error *error) {
     size_t others = 0;
     for (size_t row = 0; row < chunk->rows; row++) others += !is_copy[row];
-    size_t size = round_up(chunk_memory(chunk->dim, others + 1, true), sizeof(int64_t));
+    size_t size = round_up(chunk_memory(chunk_shape(chunk), others + 1, true), sizeof(int64_t));
     size_t memory = size + (chunk->rows - others) * sizeof(int64_t);
     uint8_t *block = allocate_lasting(1, memory, error);
     if (!block) return NULL;
 
-    Chunk *out = chunk_place(block, chunk->dim, others + 1, true);
-    memcpy(out->centroid, chunk->centroid, ((size_t)chunk->dim + 1) * sizeof(float));
+    Chunk *out = chunk_place(block, chunk_shape(chunk), others + 1, true);
+    chunk_copy_centroid(out, chunk);
     out->shared.memory = memory;
     out->rows = 0;
     Copies *copies = &out->copies;

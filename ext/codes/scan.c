@@ -30,6 +30,13 @@ static void narrow_threshold(Scan *scan, double threshold) {
 
 bool scan_init(Scan *scan, ScanRequest request, Error *error) {
     *scan = (Scan){.request = request, .threshold = INFINITY};
+    if (scan_measures_exactly(scan)) {
+        scan->hamming = (HammingScan){.after = {request.floor, .rowid = request.floor_rowid},
+                                      .until = {request.ceiling, .rowid = INT64_MAX},
+                                      .want = request.want,
+                                      .only = request.only};
+        return hamming_begin(&scan->hamming, request.query, request.dim, error);
+    }
     if (!quantised_query_init(&scan->quantised, request.metric, request.dim, error)) return false;
     if (request.approximate) scan->quantised.error_share = (float)(DEVIATIONS / sqrt(request.dim));
     narrow_threshold(scan, request.ceiling);
@@ -41,6 +48,7 @@ void scan_free(Scan *scan) {
     array_free(&scan->uppers.hits);
     array_free(&scan->found);
     array_free(&scan->copies);
+    hamming_free(&scan->hamming);
 }
 
 static void note_upper_bound(Scan *scan, double upper) {
@@ -108,7 +116,8 @@ static void scan_run(Scan *scan, const Chunk *chunk, Run run) {
     uint8_t kept[MAX_RUN];
     Bounds bounds[MAX_RUN];
     quantise_for(scan, chunk);
-    int found = kernels.bounds->prune(&scan->quantised, run, scan->code_threshold, kept, bounds);
+    Prune *prune = quantised_query_pruner(&scan->quantised);
+    int found = prune(&scan->quantised, run, scan->code_threshold, kept, bounds);
     for (int i = 0; i < found; i++) {
         size_t row = run.first + kept[i];
         if (!scan->request.only || rowset_has(scan->request.only, chunk_rowid(chunk, row)))
@@ -118,11 +127,7 @@ static void scan_run(Scan *scan, const Chunk *chunk, Run run) {
 
 static void scan_members(Scan *scan, const Chunk *chunk, Run run) {
     uint8_t members[MAX_RUN];
-    const RowSet *only = scan->request.only;
-    int found =
-        chunk->consecutive
-            ? rowset_select_range(only, chunk->first_rowid + (int64_t)run.first, run.count, members)
-            : rowset_select(only, chunk->rowids + run.first, run.count, members);
+    int found = chunk_select(chunk, run.first, run.count, scan->request.only, members);
     if (found * SPARSE < run.count && chunk->codes.fine) {
         for (int i = 0; i < found; i++)
             consider(scan, chunk, run.first + members[i], (Bounds){NAN, NAN});
@@ -157,6 +162,10 @@ static void scan_copies(Scan *scan, const Chunk *chunk) {
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next) {
     if (next && scan->request.only && !next->consecutive)
         prefetch_bytes(next->rowids, next->rows * sizeof *next->rowids);
+    if (chunk->bits) {
+        hamming_scan_chunk(&scan->hamming, chunk, next, &scan->error);
+        return;
+    }
     if (next && next->rows && !scan->request.only) {
         for (size_t row = 0; row < FACTORS_AHEAD; row += CACHE_LINE / sizeof(float))
             chunk_prefetch_factors(next, row);
@@ -243,6 +252,7 @@ static void scan_grain(void *context, size_t begin, size_t end, int worker) {
 
 static void merge_scan(Scan *scan, const Scan *other) {
     error_adopt(&scan->error, &other->error);
+    hamming_merge(&scan->hamming, &other->hamming, &scan->error);
     array_append(&scan->found, other->found.items, other->found.count, &scan->error);
     array_append(&scan->copies, other->copies.items, other->copies.count, &scan->error);
     for (size_t i = 0; i < heap_count(&other->uppers); i++)
@@ -258,7 +268,8 @@ static size_t bytes_to_scan(const Scan *scan, const Chunk *const *chunks, size_t
         rows += chunks[(2 * i + 1) * count / SAMPLES / 2]->rows * count / SAMPLES;
     size_t visited = rows;
     if (scan->request.only) visited = MIN(rows, SPARSE * scan->request.only->rowids.count);
-    return rows * 2 * sizeof(int64_t) + chunk_first_part_size(scan->request.dim, visited);
+    ChunkShape shape = shape_for_metric(scan->request.metric, scan->request.dim);
+    return rows * (shape.bits ? 0 : 2 * sizeof(int64_t)) + chunk_first_part_size(shape, visited);
 }
 
 void scan_chunks(Scan *scan, const Chunk *const *chunks, size_t count) {
@@ -302,9 +313,13 @@ bool scan_finish(Scan *scan, Hits *candidates, Error *error) {
     refine_remaining(scan);
     sort_copies(scan);
     if (!error_adopt(error, &scan->error)) return false;
+    candidates->count = 0;
+    if (scan_measures_exactly(scan)) {
+        scan->threshold = scan->hamming.until.distance;
+        return hamming_list(&scan->hamming, candidates, error);
+    }
     const Found *found = scan->found.items;
     size_t count = scan->found.count;
-    candidates->count = 0;
     Hit *hits = array_extend(candidates, count, error);
     for (size_t i = 0; hits && i < count; i++)
         hits[i] = (Hit){.distance = found[i].distance.lower, .rowid = found[i].row};

@@ -3,10 +3,13 @@
  * Each code gives a lower and an upper bound on its row's distance. The threshold is the `want`th
  * least upper bound so far, and a row whose lower bound is beyond it is pruned. The rows that pass
  * the coarse plane are refined, which is to say bounded again from both planes. What remains holds
- * every row from the floor up to the threshold. */
+ * every row from the floor up to the threshold.
+ *
+ * Chunks of bits need no bounds, and are handed to a HammingScan. */
 #pragma once
 
 #include "codes/chunk.h"
+#include "codes/hamming.h"
 #include "codes/heap.h"
 #include "codes/rowset.h"
 #include "codes/space.h"
@@ -16,6 +19,7 @@ typedef struct {
     int dim;
     const float *query;    /* from to_code_space */
     double floor, ceiling; /* the least and the greatest distance that are sought */
+    int64_t floor_rowid; /* rows at the floor are sought after this one; others may be found too */
     size_t want;
     const RowSet *only; /* NULL for every row */
     bool approximate;   /* use bounds that are very likely, in place of certain ones */
@@ -48,8 +52,14 @@ typedef struct {
     size_t waiting_from, waiting; /* the rows that scan_rows added last */
     size_t futile;                /* recent refinements that pruned nothing */
     size_t skipped;               /* refinements that were not made because of those */
+    HammingScan hamming;          /* does all the work under that metric */
     Error error;
 } Scan;
+
+/* Whether its candidates come with their true distances, and end at hamming.until. */
+static inline bool scan_measures_exactly(const Scan *scan) {
+    return scan->request.metric == METRIC_HAMMING;
+}
 
 bool scan_init(Scan *scan, ScanRequest request, Error *error);
 void scan_free(Scan *scan);

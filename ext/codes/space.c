@@ -21,13 +21,13 @@ bool to_code_space(Metric metric, float *out, const float *vector, int dim) {
 }
 
 double to_code_distance(Metric metric, double distance) {
-    if (metric == METRIC_HAMMING) return sqrt(MAX(distance, 0));
     if (!metric_normalises(metric)) return distance;
     return sqrt(2 * (MAX(distance, 0) + COSINE_SLACK)) + UNIT_SLACK;
 }
 
 bool quantised_query_init(QuantisedQuery *quantised, Metric metric, int dim, Error *error) {
-    *quantised = (QuantisedQuery){.dim = dim, .dot = metric_uses_dot(metric), .error_share = 1};
+    *quantised = (QuantisedQuery){
+        .dim = dim, .dot = metric_uses_dot(metric), .l1 = metric == METRIC_L1, .error_share = 1};
     quantised->scaled = allocate_aligned(
         code_span(dim), sizeof *quantised->scaled + sizeof *quantised->levels, error);
     if (quantised->scaled) quantised->levels = (int8_t *)(quantised->scaled + code_span(dim));
@@ -37,4 +37,8 @@ bool quantised_query_init(QuantisedQuery *quantised, Metric metric, int dim, Err
 void quantised_query_free(QuantisedQuery *quantised) {
     free_aligned(quantised->scaled);
     quantised->scaled = NULL;
+}
+
+Prune *quantised_query_pruner(const QuantisedQuery *quantised) {
+    return quantised->l1 ? kernels.l1->prune : kernels.bounds->prune;
 }

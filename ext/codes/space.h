@@ -1,7 +1,8 @@
-/* Code space: how each metric maps to the two things that codes can bound.
+/* Code space: how each metric maps to the things that codes can bound.
  *
- * The code distance of two vectors is their Euclidean distance, or minus their dot product. Cosine
- * maps to the Euclidean distance between vectors of unit length. */
+ * The code distance of two vectors is their Euclidean distance, their L1 distance, or minus their
+ * dot product. Cosine maps to the Euclidean distance between vectors of unit length. Hamming needs
+ * no bounds: see hamming.h. */
 #pragma once
 
 #include "base/memory.h"
@@ -57,9 +58,6 @@ static const double UNIT_SLACK = 3e-7, COSINE_SLACK = 2e-11;
 /* Turns bounds on a code distance into bounds on the metric's, infinite where they were NaN. */
 static inline Bounds from_code_distance(Metric metric, Bounds code) {
     if (!(code.lower <= code.upper)) return (Bounds){-__builtin_inf(), __builtin_inf()};
-    double least_gap = MAX(code.lower, 0);
-    if (metric == METRIC_HAMMING) return (Bounds){least_gap * least_gap, code.upper * code.upper};
-    if (metric == METRIC_L1) return (Bounds){code.lower, code.upper * __builtin_sqrt(MAX_DIM)};
     if (!metric_normalises(metric)) return code;
     double least = MAX(code.lower - UNIT_SLACK, 0), most = code.upper + UNIT_SLACK;
     return (Bounds){least * least / 2 - COSINE_SLACK, most * most / 2 + COSINE_SLACK};
@@ -71,3 +69,6 @@ double to_code_distance(Metric metric, double distance);
 /* Its bounds start out certain. */
 bool quantised_query_init(QuantisedQuery *quantised, Metric metric, int dim, Error *error);
 void quantised_query_free(QuantisedQuery *quantised);
+
+/* The kernel that bounds the query's code distance from the coarse plane. */
+Prune *quantised_query_pruner(const QuantisedQuery *quantised);

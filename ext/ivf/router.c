@@ -14,13 +14,14 @@ enum { TOLERATED_LISTS = 16 };
 static const float TOLERATED_ERROR = 0.4F;
 
 Router *router_new(int dim, size_t lists, bool with_centroids, Error *error) {
-    size_t codes_size = round_up(chunk_memory(dim, lists, false), sizeof(float));
+    size_t codes_size = round_up(chunk_memory(shape_of_codes(dim), lists, false), sizeof(float));
     size_t floats = lists + (with_centroids ? lists * (size_t)dim : 0);
     size_t memory = sizeof(Router) + codes_size + floats * sizeof(float);
     Router *router = allocate_lasting(1, memory, error);
     if (!router) return NULL;
-    *router =
-        (Router){{.memory = memory}, lists, .codes = chunk_place(router + 1, dim, lists, false)};
+    *router = (Router){{.memory = memory},
+                       lists,
+                       .codes = chunk_place(router + 1, shape_of_codes(dim), lists, false)};
     router->spreads = (float *)router->codes + codes_size / sizeof(float);
     router->centroids = with_centroids ? router->spreads + lists : NULL;
     return router;

@@ -48,10 +48,11 @@ static inline float code_coarse_error(const Codes *codes, size_t row, int dim) {
 }
 
 /* A query's residual from one centroid, quantised to 8 bits. The kernels bound its code distance
- * from a row, which is the Euclidean distance or, with `dot`, minus the dot product. */
+ * from a row, which is the Euclidean distance; or with `dot`, minus the dot product; or with `l1`,
+ * the L1 distance. */
 typedef struct {
     int dim;
-    bool dot;
+    bool dot, l1;
     float *scaled;  /* code_span(dim) floats, at first zero: the residual, in `unit`s */
     int8_t *levels; /* as many bytes: the same, rounded */
 
@@ -83,6 +84,13 @@ typedef struct {
     const uint8_t *next; /* the coarse codes that will be read after these, to be fetched early */
 } Run;
 
+/* As many rows of `bytes` each, padded as a coarse plane is. Those at `next` will follow them. */
+typedef struct {
+    const uint8_t *start, *next;
+    size_t bytes;
+    int count;
+} Plane;
+
 typedef struct {
     /* Codes one row. `work` holds code_span(dim) floats. */
     void (*encode)(const Codes *codes, size_t row, const float *vector, const float *centroid,
@@ -91,11 +99,18 @@ typedef struct {
     void (*quantise_query)(QuantisedQuery *quantised, const float *query, const float *centroid);
 } CodeKernels;
 
+/* Bounds rows from their coarse plane. Lists those that may be within `limit`, as positions in the
+ * run, and returns their number. */
+typedef int Prune(const QuantisedQuery *quantised, Run run, double limit, uint8_t *kept,
+                  Bounds *bounds);
+
 typedef struct {
-    /* Bounds rows from their coarse plane. Lists those that may be within `limit`, as positions in
-     * the run, and returns their number. */
-    int (*prune)(const QuantisedQuery *quantised, Run run, double limit, uint8_t *kept,
-                 Bounds *bounds);
+    Prune *prune;
+} L1Kernels;
+
+/* Of these, only `refine` takes a query with `l1`. */
+typedef struct {
+    Prune *prune;
 
     /* Estimates each row's code distance, in the query's units: squared if it is Euclidean, and
      * without the centroid's share otherwise. `estimates` needs CODE_PADDING bytes to spare. */

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "kernel/bags.h"
+#include "kernel/bits.h"
 #include "kernel/codes.h"
 #include "kernel/dense.h"
 #include "kernel/doubles.h"
@@ -18,6 +19,8 @@
 #define KERNEL_FAMILIES(FAMILY, set) \
     FAMILY(CodeKernels, codes, set) \
     FAMILY(BoundKernels, bounds, set) \
+    FAMILY(L1Kernels, l1, set) \
+    FAMILY(BitKernels, bits, set) \
     FAMILY(SignKernels, signs, set) \
     FAMILY(DenseKernels, dense, set) \
     FAMILY(DoubleKernels, doubles, set) \

@@ -110,24 +110,25 @@ bool vector_read(Vector *vector, sqlite3_value *value, Error *error) {
 
 /* Any few bytes are a likely vector, and may spell an array by chance. So where the dimension is
  * unknown, only an array too long for that counts: JSON needs 17 bytes for the least bit vector. */
-static bool is_raw(sqlite3_value *value, size_t expected_size) {
+bool value_holds_integers(sqlite3_value *value, ElementType type, int expected) {
     enum { FEWEST_JSON_BYTES = 17 };
     if (sqlite3_value_type(value) != SQLITE_BLOB) return false;
+    ElementType given;
+    if (value_element_type(value, &given)) return given == type;
     size_t size = (size_t)sqlite3_value_bytes(value);
     const void *bytes = sqlite3_value_blob(value);
-    return (expected_size ? size == expected_size : size < FEWEST_JSON_BYTES) || !bytes ||
-           !json_blob_is_array(bytes, size);
+    return (expected ? size == elements_size(type, expected) : size < FEWEST_JSON_BYTES) ||
+           !bytes || !json_blob_is_array(bytes, size);
 }
 
 bool vector_read_as(Vector *vector, ElementType type, int expected, sqlite3_value *value,
                     Error *error) {
     ElementType given;
-    bool marked = value_element_type(value, &given);
-    if (marked && subtype_of(given) != subtype_of(type))
+    if (value_element_type(value, &given) && subtype_of(given) != subtype_of(type))
         return fail(error, ERROR_INPUT, "the vector's type is %s, where %s is needed",
                     element_name(given), element_name(type));
     if (element_is_float(type)) return vector_read(vector, value, error);
-    if (marked || is_raw(value, elements_size(type, expected)))
+    if (value_holds_integers(value, type, expected))
         return read_integers(vector, type, value, error);
     return vector_read(vector, value, error) &&
            elements_check(type, vector->values, vector->dim, error);

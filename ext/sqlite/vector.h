@@ -24,6 +24,9 @@ bool vector_read(Vector *vector, sqlite3_value *value, Error *error);
 bool vector_read_as(Vector *vector, ElementType type, int expected, sqlite3_value *value,
                     Error *error);
 
+/* Whether vector_read_as would take the value's bytes as they are, for int8 or bits. */
+bool value_holds_integers(sqlite3_value *value, ElementType type, int expected);
+
 /* The two halves of vector_read, for callers whose own sums reveal a NaN or an infinity. */
 bool vector_read_unchecked(Vector *vector, sqlite3_value *value, Error *error);
 bool vector_check_finite(const Vector *vector, Error *error);

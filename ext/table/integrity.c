@@ -30,8 +30,15 @@ static bool check_strays(Index *index, Error *error) {
     return !failed(error);
 }
 
+static bool bits_match(const Chunk *chunk, size_t row, const float *vector) {
+    uint8_t bits[MAX_DIM / 8];
+    kernels.elements->to_bits(bits, vector, chunk->dim);
+    return memcmp(bits, chunk_bits(chunk, row), bit_bytes(chunk->dim)) == 0;
+}
+
 /* The bounds on a vector's distance from itself must allow zero. */
 static bool code_fits(Checker *checker, const Chunk *chunk, size_t row, const float *vector) {
+    if (chunk->bits) return bits_match(chunk, row, vector);
     uint8_t kept;
     Bounds coarse;
     kernels.codes->quantise_query(&checker->quantised, vector, chunk->centroid);

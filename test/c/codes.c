@@ -69,8 +69,16 @@ static int place_of(int row, const uint8_t *kept, int count) {
     return -1;
 }
 
-static void check_bounds(Metric metric, int dim, Shape shape) {
+/* Moves the query towards the centroid, or away from it, which changes the size of its units. */
+static void move_query(Metric metric, int dim, float factor) {
+    float *query = rows + (size_t)ROWS * (size_t)dim;
+    for (int i = 0; i < dim; i++) query[i] = centroid[i] + (query[i] - centroid[i]) * factor;
+    to_code_space(metric, in_code_space + (size_t)ROWS * (size_t)dim, query, dim);
+}
+
+static void check_bounds(Metric metric, int dim, Shape shape, float query_factor) {
     Chunk *chunk = draw_chunk(metric, dim, shape);
+    if (query_factor != 1) move_query(metric, dim, query_factor);
     QuantisedQuery quantised;
     CHECK(quantised_query_init(&quantised, metric, dim, &error), "%s", error.message);
     kernels.codes->quantise_query(&quantised, embedded_query(dim), centroid);
@@ -78,8 +86,8 @@ static void check_bounds(Metric metric, int dim, Shape shape) {
         double distance = distance_to(metric, dim, row);
         uint8_t kept[MAX_RUN];
         Bounds reach[MAX_RUN];
-        int count = kernels.bounds->prune(&quantised, chunk_run(chunk, 0, NULL),
-                                          to_code_distance(metric, distance), kept, reach);
+        int count = quantised_query_pruner(&quantised)(
+            &quantised, chunk_run(chunk, 0, NULL), to_code_distance(metric, distance), kept, reach);
         int at = place_of(row, kept, count);
         CHECK(at >= 0, "metric %d, dim %d, shape %d: row %d was ruled out", metric, dim, shape,
               row);
@@ -88,8 +96,11 @@ static void check_bounds(Metric metric, int dim, Shape shape) {
             metric, kernels.bounds->refine(&quantised, &chunk->codes, (size_t)row));
         CHECK(holds(coarse, distance) && holds(fine, distance), "metric %d, dim %d, shape %d: %g",
               metric, dim, shape, distance);
-        if (metric != METRIC_L2 || dim < 32 || (shape != PLAIN && shape != OFFSET)) continue;
-        CHECK(coarse.upper - coarse.lower < 0.25 * distance &&
+        if ((metric != METRIC_L2 && metric != METRIC_L1) || dim < 32 || query_factor != 1 ||
+            (shape != PLAIN && shape != OFFSET))
+            continue;
+        CHECK(distance - coarse.lower < 0.15 * distance &&
+                  coarse.upper - distance < 0.25 * distance &&
                   fine.upper - fine.lower < 0.02 * distance,
               "dim %d, shape %d: the bounds are loose", dim, shape);
     }
@@ -130,12 +141,17 @@ static void check_signs(Metric metric, int dim, Shape shape) {
 
 int main(void) {
     static const int LARGE_DIMS[] = {127, 128, 129, 300, 785, LARGEST_DIM};
+    static const float FACTORS[] = {0, 1e-7F, 1e-3F, 0.3F, 0.7F, 30, 1e6F};
     CHECK(kernels_choose(&error), "%s", error.message);
-    for (Metric metric = 0; METRIC_NAMES[metric]; metric++) {
+    for (Metric metric = 0; metric <= METRIC_L1; metric++) {
         for (Shape shape = 0; shape < SHAPES; shape++) {
-            for (int dim = 1; dim <= 70; dim++) check_bounds(metric, dim, shape);
+            for (int dim = 1; dim <= 70; dim++) check_bounds(metric, dim, shape, 1);
             for (size_t i = 0; i < COUNT_OF(LARGE_DIMS); i++)
-                check_bounds(metric, LARGE_DIMS[i], shape);
+                check_bounds(metric, LARGE_DIMS[i], shape, 1);
+            for (size_t i = 0; shape <= BINARY && shape != ANY_NORM && i < COUNT_OF(FACTORS); i++)
+                for (int dim = 1; dim < 200; dim += 33)
+                    check_bounds(metric, dim, shape, FACTORS[i]);
+            if (!metric_has_lists(metric)) continue;
             check_signs(metric, 129, shape);
             check_signs(metric, 448, shape);
         }

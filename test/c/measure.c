@@ -33,6 +33,10 @@ static double squared_difference(double a, double b) {
     return (a - b) * (a - b);
 }
 
+static double absolute_difference(double a, double b) {
+    return fabs(a - b);
+}
+
 static double sum_in_order(Term *term, const float *a, const float *b, int dim) {
     double sums[16] = {0}, rest = 0;
     for (int i = 0; i < dim; i++) *(i < dim - dim % 8 ? &sums[i % 16] : &rest) += term(a[i], b[i]);
@@ -50,22 +54,25 @@ static void check_bits(const float *a, const float *b, int dim) {
     CHECK(kernels.measure->dot(a, b, dim) == sums.ab, "the dot product of %d dimensions", dim);
     CHECK(kernels.measure->squared_l2(a, b, dim) == sum_in_order(squared_difference, a, b, dim),
           "the distance in %d dimensions", dim);
+    CHECK(kernels.measure->l1(a, b, dim) == sum_in_order(absolute_difference, a, b, dim),
+          "the L1 distance in %d dimensions", dim);
 }
 
 static void check_pair(Random *random, int dim, float a_scale, float b_scale) {
     float *a = random_vector(random, dim, a_scale), *b = random_vector(random, dim, b_scale);
-    long double ab = 0, aa = 0, bb = 0, apart = 0;
+    long double ab = 0, aa = 0, bb = 0, apart = 0, blocks = 0;
     for (int i = 0; i < dim; i++) {
         long double x = a[i], y = b[i];
-        ab += x * y, aa += x * x, bb += y * y, apart += (x - y) * (x - y);
+        ab += x * y, aa += x * x, bb += y * y, apart += (x - y) * (x - y), blocks += fabsl(x - y);
     }
     check_metric(METRIC_DOT, a, b, dim, ab, sqrtl(aa * bb));
     check_metric(METRIC_L2, a, b, dim, sqrtl(apart), sqrtl(apart));
     check_metric(METRIC_COSINE, a, b, dim, ab / sqrtl(aa * bb), 1);
+    check_metric(METRIC_L1, a, b, dim, blocks, blocks);
     check_bits(a, b, dim);
 
     a[random_below(random, (uint32_t)dim)] = dim % 2 ? NAN : INFINITY;
-    for (Metric metric = METRIC_COSINE; metric <= METRIC_DOT; metric++)
+    for (Metric metric = METRIC_COSINE; metric <= METRIC_L1; metric++)
         CHECK(!isfinite(metric_measure(metric, a, b, dim)), "%s, %d", METRIC_NAMES[metric], dim);
     free(a);
     free(b);

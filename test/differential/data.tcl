@@ -1,5 +1,7 @@
 # Two databases that differ in one thing: t is a vecsim table in `real`, and an ordinary one in `twin`.
-# Both have a pool of vectors to draw from, and small tables to join.
+# Both have a pool of vectors to draw from, and small tables to join. The twin holds every vector as floats.
+#
+# t has a vector column v, and may have u and w too. case(v) is a column's type, metric and dimension.
 
 proc one_of {args} {
     random_choice $args
@@ -36,16 +38,42 @@ proc shaped_vector {shape bases half} {
     }
 }
 
-# `real` is given each vector as it is, and `twin` gets what must be stored.
-proc fill_pool {size shapes dim half} {
-    set bases [lmap _ [lrepeat 4 {}] {random_floats $dim}]
-    for {set i 0} {$i < $size} {incr i} {
-        set v [pack [shaped_vector [random_choice $shapes] $bases $half]]
-        if {$i % 97 == 96} {set v [pack [lrepeat $dim 0]]}
-        set stored [expr {$half ? [pack [lmap x [unpack $v] {round_to_half $x}]] : $v}]
-        real eval {INSERT INTO pool VALUES ($i, @v, iif($i % 41 = 40, NULL, @v))}
-        twin eval {INSERT INTO pool VALUES ($i, @v, iif($i % 41 = 40, NULL, @stored))}
+# The nearest numbers that an integer type has. Many vectors reach the ends of int8's range.
+proc to_integers {type numbers} {
+    if {$type eq "bit"} {return [lmap x $numbers {expr {int($x > 0)}}]}
+    lmap x $numbers {expr {round(max(-128, min(127, $x * 110)))}}
+}
+
+# A vector in three forms: as floats to query with, as `real` is given it, and as the floats that it must store.
+proc vector_forms {type numbers} {
+    if {$type in {int8 bit}} {set numbers [to_integers $type $numbers]}
+    set floats [pack $numbers]
+    switch $type {
+        float {list $floats $floats $floats}
+        float16 {list $floats $floats [pack [lmap x [unpack $floats] {round_to_half $x}]]}
+        int8 {list $floats [binary format c* $numbers] $floats}
+        bit {list $floats [binary format b* [join $numbers ""]] $floats}
     }
+}
+
+# For a vector column v the pool has v_floats, v_query in the form that its side takes, and v to store.
+proc fill_pool {v} {
+    lassign $::case($v) type metric dim
+    set bases [lmap _ [lrepeat 4 {}] {random_floats $dim}]
+    on_both "ALTER TABLE pool ADD ${v}_floats; ALTER TABLE pool ADD ${v}_query; ALTER TABLE pool ADD $v"
+    set sql "UPDATE pool SET ${v}_floats = @floats, ${v}_query = @query, $v = iif(i % 41 = 40, NULL, @kept)
+        WHERE i = :i"
+    for {set i 0} {$i < $::case(rows)} {incr i} {
+        set numbers [shaped_vector [random_choice $::case(shapes)] $bases [expr {$type eq "float16"}]]
+        if {$i % 97 == 96} {set numbers [lrepeat $dim 0]}
+        lassign [vector_forms $type $numbers] floats given stored
+        foreach {side query kept} [list real $given $given twin $floats $stored] {$side eval $sql}
+    }
+}
+
+# The SQL for each vector column, as a list, with V standing for its name.
+proc each_vector {template} {
+    join [lmap v $::case(vectors) {string map [list V $v] $template}] ", "
 }
 
 proc on_both {sql} {
@@ -82,33 +110,50 @@ proc create_tables {} {
     set columns "id $case(key), lang TEXT COLLATE NOCASE INDEXED, n INTEGER [one_of INDEXED {}],
         word TEXT COLLATE [one_of BINARY RTRIM], any [one_of INDEXED {}], code [one_of INT REAL NUMERIC] UNIQUE,
         score REAL NOT NULL"
-    real eval "CREATE VIRTUAL TABLE t USING vecsim($columns, v $case(type)\[$case(dim)\], metric=$case(metric))"
-    twin eval "CREATE TABLE t([string map {INDEXED {}} $columns], v BLOB)"
+    set vectors [lmap v $case(vectors) {
+        lassign $case($v) type metric dim
+        string cat "$v $type\[$dim\] metric=$metric"
+    }]
+    real eval "CREATE VIRTUAL TABLE t USING vecsim($columns, [join $vectors ,])"
+    twin eval "CREATE TABLE t([string map {INDEXED {}} $columns], [each_vector {V BLOB}])"
     on_both {
-        CREATE TABLE pool(i INTEGER PRIMARY KEY, query BLOB, v BLOB);
+        CREATE TABLE pool(i INTEGER PRIMARY KEY);
         CREATE TABLE keyed(id INTEGER PRIMARY KEY, tag TEXT, amount INTEGER);
         CREATE TABLE heap(id, tag TEXT, amount INTEGER);
         CREATE TABLE tiny(id, tag TEXT, amount INTEGER);
     }
 }
 
-# The seed's remainders go through every metric, key and shape; the rest is drawn.
+# With a dimension, each describes a vector column.
+set KINDS {
+    {float cosine} {float16 l2} {int8 dot} {float l1} {bit hamming} {float16 cosine} {int8 l2}
+    {float dot} {float16 l1} {int8 cosine} {float l2} {float16 dot} {int8 l1}
+}
+
+proc with_some_dim {kind} {
+    lappend kind [expr {[lindex $kind 0] eq "bit" ? [one_of 8 16 72 264] : [one_of 1 3 8 17 33 70]}]
+}
+
+# The seed's remainders go through every kind, key and shape; the rest is drawn.
 proc set_up {seed} {
     global case
     expr {srand($seed)}
     foreach _ {1 2 3} {expr {rand()}}
-    set case(metric) [lindex {cosine l2 dot} [expr {$seed % 3}]]
+    array unset case
+    set case(vectors) [lindex {v v {v u} v {w v u}} [expr {$seed % 5}]]
+    set case(v) [with_some_dim [lindex $::KINDS [expr {$seed % 13}]]]
+    set case(u) [with_some_dim {bit hamming}]
+    set case(w) [with_some_dim [random_choice $::KINDS]]
     set case(key) [lindex {{INTEGER PRIMARY KEY} {TEXT PRIMARY KEY} INTEGER} [expr {$seed / 3 % 3}]]
     set case(shapes) [lindex [list {*}$::SHAPES $::SHAPES] [expr {$seed % 8}]]
-    set case(type) [expr {$seed % 5 < 2 ? "float16" : "float"}]
-    set case(dim) [one_of 1 3 8 17 33 70]
     set case(rows) [one_of 30 900 1500 3000]
     open_pair ""
     create_tables
     on_both BEGIN
-    fill_pool $case(rows) $case(shapes) $case(dim) [expr {$case(type) eq "float16"}]
+    on_both "WITH n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT $case(rows)) INSERT INTO pool SELECT i FROM n"
+    foreach v $case(vectors) {fill_pool $v}
     on_both "
-        INSERT INTO t SELECT [key_value i], [row_values i], v FROM pool;
+        INSERT INTO t SELECT [key_value i], [row_values i], [each_vector V] FROM pool;
         INSERT INTO keyed SELECT i, 'w' || (i % 60), i % 210 FROM pool WHERE i % 3 = 0;
         INSERT INTO heap SELECT [key_value i], i % 60, i % 210 FROM pool WHERE i % 23 = 1 ORDER BY i * 37 % 101;
         INSERT INTO tiny VALUES ([key_value 21], 'de', 14), ([key_value 2], 'w7', 7), ([key_value 9], '3', 3);

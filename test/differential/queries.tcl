@@ -1,6 +1,7 @@
 # Random queries, each as a pair: the SQL for `real`, and the SQL for `twin`.
 #
 # Most are one text, in which NEAR, DISTANCE, SIMILARITY and NEAREST_FIRST stand for what differs.
+# ::v names the vector column that the present step uses.
 
 proc some_row {} {
     random_below $::case(rows)
@@ -9,8 +10,12 @@ proc some_row {} {
 # A vector that has a direction.
 proc some_query {} {
     set i [some_row]
-    set v [real onecolumn {SELECT hex(query) FROM pool WHERE vec_norm(query) > 0 ORDER BY i < $i, i LIMIT 1}]
-    one_of x'$v' vec_to_json(x'$v') "(SELECT vec_scale(x'$v', -0.75))"
+    set floats ${::v}_floats
+    lassign [real eval "SELECT i, quote($floats) FROM pool ORDER BY vec_norm($floats) = 0, i < $i, i LIMIT 1"] i blob
+    if {[lindex $::case($::v) 0] in {int8 bit}} {
+        return [one_of vec_to_json($blob) "(SELECT ${::v}_query FROM pool WHERE i = $i)"]
+    }
+    one_of $blob vec_to_json($blob) "(SELECT vec_scale($blob, -0.75))"
 }
 
 proc some_value {column} {
@@ -79,17 +84,18 @@ proc some_limit {} {
     one_of "" "LIMIT 1" "LIMIT 10" "LIMIT 10" "LIMIT 150" "LIMIT 5 OFFSET [random_below 400]"
 }
 
-# The twin's distance and similarity.
+# The twin's distance and similarity. Between vectors of 0 and 1, Hamming's is the L1 distance.
 proc measures {vector query} {
-    set measure vec_$::case(metric)($vector,\ $query)
+    set metric [string map {hamming l1} [lindex $::case($::v) 1]]
+    set measure vec_${metric}($vector,\ $query)
     dict get [dict create cosine [list "(1 - $measure)" $measure] l2 [list $measure "(-$measure)"] \
-        dot [list "(-$measure)" $measure]] $::case(metric)
+        l1 [list $measure "(-$measure)"] dot [list "(-$measure)" $measure]] $metric
 }
 
 proc both_forms {sql query} {
-    lassign [measures t.v $query] distance similarity
+    lassign [measures t.$::v $query] distance similarity
     set order [one_of "" "" "ORDER BY t.distance" "ORDER BY t.distance, t.rowid"]
-    list [string map [list NEAREST_FIRST $order NEAR "t.v MATCH $query" DISTANCE t.distance \
+    list [string map [list NEAREST_FIRST $order NEAR "t.$::v MATCH $query" DISTANCE t.distance \
         SIMILARITY t.similarity] $sql] \
         [string map [list NEAREST_FIRST "ORDER BY $distance, t.rowid" NEAR "$distance IS NOT NULL" \
             DISTANCE $distance SIMILARITY $similarity] $sql]
@@ -115,8 +121,8 @@ proc radius_query {} {
     set query [some_query]
     set measure [one_of DISTANCE SIMILARITY]
     set bounds [lmap _ [lrepeat [one_of 1 1 2] {}] {
-        set row "SELECT query AS v FROM pool WHERE i = [some_row]"
-        set bound [twin_form "SELECT $measure FROM ($row) t" $query]
+        set row "SELECT ${::v}_floats AS $::v FROM pool WHERE i = [some_row]"
+        set bound [twin_form "SELECT $measure FROM ($row) t" [string map {_query _floats} $query]]
         string cat "AND $measure [one_of < <= > >= =] ($bound)"
     }]
     both_forms "SELECT t.rowid, DISTANCE FROM t WHERE NEAR [join $bounds] [filters any_filter]
@@ -130,12 +136,14 @@ proc k_query {} {
     list [real_form "$head AND k = $k NEAREST_FIRST" $query] [twin_form "$head NEAREST_FIRST LIMIT $k" $query]
 }
 
+# A key names a vector of the first column.
 proc key_query {} {
+    set ::v [lindex $::case(vectors) 0]
     set i [expr {[some_row] + 1}]
     set key [expr {$::case(key) eq "INTEGER" ? "rowid" : "id"}]
     set value [key_value $i]
     set rest "[filters any_filter] NEAREST_FIRST [some_limit]"
-    set query "(SELECT v FROM t WHERE $key = $value)"
+    set query "(SELECT $::v FROM t WHERE $key = $value)"
     list [real_form "SELECT t.rowid, DISTANCE FROM t WHERE t.$key MATCH $value $rest" $query] \
         [twin_form "SELECT t.rowid, DISTANCE FROM t WHERE NEAR AND t.$key IS NOT $value $rest" $query]
 }
@@ -186,7 +194,7 @@ proc k_join_query {} {
 # cannot sort a subquery by an outer column.
 proc per_row_query {} {
     set k [one_of 1 4]
-    set some "q.i % [expr {$::case(rows) / 4}] = [random_below 7] AND vec_norm(q.query) > 0"
+    set some "q.i % [expr {$::case(rows) / 4}] = [random_below 7] AND vec_norm(q.${::v}_floats) > 0"
     set queries "(SELECT * FROM pool q WHERE $some LIMIT 9) q"
     set where "NEAR [one_of {} {AND t.n > q.i % 150} {AND t.rowid <> q.i} {AND t.n = q.i % 200}]"
     if {[chance 0.5]} {
@@ -201,7 +209,7 @@ proc per_row_query {} {
     set twin "SELECT i, found FROM (SELECT q.i, t.rowid AS found,
         row_number() OVER (PARTITION BY q.i NEAREST_FIRST) AS rank FROM $queries, t WHERE $where)
         WHERE rank <= $k ORDER BY i, rank"
-    list [real_form $real q.query] [twin_form $twin q.query]
+    list [real_form $real q.${::v}_query] [twin_form $twin q.${::v}_query]
 }
 
 proc nested_query {} {
@@ -221,7 +229,8 @@ proc nested_query {} {
 
 proc unranked_query {} {
     lassign [split_join [some_join]] other on
-    lrepeat 2 [one_of "SELECT t.rowid, * FROM t WHERE 1 [filters any_filter] ORDER BY t.rowid [one_of ASC DESC]" \
+    set all "SELECT t.rowid, id, lang, n, word, any, code, score, [each_vector vec_to_json(V)] FROM t"
+    lrepeat 2 [one_of "$all WHERE 1 [filters any_filter] ORDER BY t.rowid [one_of ASC DESC]" \
         "SELECT t.code FROM t WHERE 1 [filters any_filter] ORDER BY t.code [one_of ASC DESC] [some_limit]" \
         "SELECT lower(lang), count(*) FROM t WHERE 1 [filters any_filter] GROUP BY lang" \
         "SELECT m.rowid, t.rowid FROM $other [one_of {} LEFT CROSS] JOIN t $on WHERE 1 [filters any_filter]

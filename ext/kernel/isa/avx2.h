@@ -35,6 +35,15 @@ INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low,
     return sums + (Ints)_mm256_madd_epi16(shorts, _mm256_set1_epi16(1));
 }
 
+INLINE Ints add_differences(Ints sums, Bytes a, Bytes b) {
+    return sums + (Ints)_mm256_sad_epu8((__m256i)a, (__m256i)b);
+}
+
+INLINE Bytes saturate(Ints a, Ints b, Ints c, Ints d) {
+    return (Bytes)_mm256_packus_epi16(_mm256_packs_epi32((__m256i)a, (__m256i)b),
+                                      _mm256_packs_epi32((__m256i)c, (__m256i)d));
+}
+
 INLINE Floats add_neighbours(Floats a, Floats b, int width) {
     if (width < 4) return _mm256_shuffle_ps(a, b, 0x88) + _mm256_shuffle_ps(a, b, 0xDD);
     return _mm256_blend_ps(a, b, 0xF0) + _mm256_permute2f128_ps(a, b, 0x21);

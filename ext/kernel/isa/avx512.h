@@ -30,6 +30,15 @@ INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low,
     return (Ints)_mm512_dpbusd_epi32(some, (__m512i)high, (__m512i)for_high);
 }
 
+INLINE Ints add_differences(Ints sums, Bytes a, Bytes b) {
+    return sums + (Ints)_mm512_sad_epu8((__m512i)a, (__m512i)b);
+}
+
+INLINE Bytes saturate(Ints a, Ints b, Ints c, Ints d) {
+    return (Bytes)_mm512_packus_epi16(_mm512_packs_epi32((__m512i)a, (__m512i)b),
+                                      _mm512_packs_epi32((__m512i)c, (__m512i)d));
+}
+
 INLINE Floats add_neighbours(Floats a, Floats b, int width) {
     if (width < 4) return _mm512_shuffle_ps(a, b, 0x88) + _mm512_shuffle_ps(a, b, 0xDD);
     return _mm512_shuffle_f32x4(a, b, 0x88) + _mm512_shuffle_f32x4(a, b, 0xDD);

@@ -29,6 +29,20 @@ INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low,
     return sums + (pairs >> 16) + (((pairs & 0xFFFF) ^ 0x8000) - 0x8000);
 }
 
+INLINE Ints add_differences(Ints sums, Bytes a, Bytes b) {
+    Bytes negative = (Bytes)(a < b);
+    Shorts gaps = (Shorts)(((a - b) ^ negative) - negative);
+    Ints pairs = (Ints)((gaps & 0xFF) + (gaps >> 8));
+    return sums + (pairs & 0xFFFF) + (pairs >> 16);
+}
+
+INLINE Bytes saturate(Ints a, Ints b, Ints c, Ints d) {
+    const Ints all[] = {a, b, c, d};
+    Bytes bytes = {0};
+    for (int i = 0; i < SIMD_BYTES; i++) bytes[i] = (uint8_t)MIN(MAX(all[i / 4][i % 4], 0), 255);
+    return bytes;
+}
+
 INLINE Floats add_neighbours(Floats a, Floats b, int width) {
     (void)width;
     return (Floats){a[0], a[2], b[0], b[2]} + (Floats){a[1], a[3], b[1], b[3]};

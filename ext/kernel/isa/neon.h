@@ -27,6 +27,16 @@ INLINE Ints add_nibble_products(Ints sums, Bytes low, Bytes high, Bytes for_low,
     return (Ints)vpadalq_s16((int32x4_t)sums, shorts);
 }
 
+INLINE Ints add_differences(Ints sums, Bytes a, Bytes b) {
+    return (Ints)vpadalq_u16((uint32x4_t)sums, vpaddlq_u8(vabdq_u8((uint8x16_t)a, (uint8x16_t)b)));
+}
+
+INLINE Bytes saturate(Ints a, Ints b, Ints c, Ints d) {
+    uint16x8_t low = vqmovun_high_s32(vqmovun_s32((int32x4_t)a), (int32x4_t)b);
+    uint16x8_t high = vqmovun_high_s32(vqmovun_s32((int32x4_t)c), (int32x4_t)d);
+    return (Bytes)vqmovn_high_u16(vqmovn_u16(low), high);
+}
+
 INLINE Floats add_neighbours(Floats a, Floats b, int width) {
     (void)width;
     return (Floats)vpaddq_f32((float32x4_t)a, (float32x4_t)b);

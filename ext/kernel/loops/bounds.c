@@ -1,63 +1,41 @@
 /* Lower and upper bounds on a row's code distance, from its codes. */
 #include "kernel/codes.h"
-#include "kernel/loops/nibbles.h"
+#include "kernel/loops/fours.h"
 
 #include <math.h>
 
 /* More than a product of a query with a tiny row can lose to underflow. */
 static const float UNDERFLOW_SLACK = 1e-30F;
 
-enum { PREFETCH_AHEAD = 4096 };
-
-/* A bound on the relative rounding error of all the float32 arithmetic behind one bound. */
-INLINE float rounding_slack(int dim) {
-    return ((float)dim / 4 + 64) * 0x1p-22F;
-}
-
 /* The coarse stage. It works in float32, in the query's units. A row too large for that gets bounds
  * that are not finite, and one too small is covered by the slack. */
 
 /* The dot products of the query's levels with the coarse values of four rows, partly summed. A load
  * may run into the next row, where it meets the zeros that pad the query. */
-INLINE Floats dot_four(const QuantisedQuery *quantised, const uint8_t *rows, size_t bytes,
-                       const uint8_t *ahead) {
+INLINE Floats dot_four(const QuantisedQuery *quantised, Four four) {
     Ints sums[4] = {0};
     const int8_t *lows = quantised->levels, *highs = lows + code_span(quantised->dim) / 2;
     size_t i = 0;
     do {
         Bytes for_low = load_bytes(lows + i), for_high = load_bytes(highs + i);
-        UNROLL for (size_t line = 0; line < 4 * (size_t)SIMD_BYTES; line += 64) {
-            __builtin_prefetch(ahead + 4 * i + line);
-        }
+        prefetch_four(four, i);
         UNROLL for (size_t row = 0; row < 4; row++) {
-            Bytes packed = load_bytes(rows + row * bytes + i);
+            Bytes packed = load_row(four, row, i);
             sums[row] = add_nibble_products(sums[row], low_nibbles(packed), high_nibbles(packed),
                                             for_low, for_high);
         }
-    } while ((i += SIMD_BYTES) < bytes);
-    return add_neighbours(add_neighbours(to_floats(sums[0]), to_floats(sums[1]), 1),
-                          add_neighbours(to_floats(sums[2]), to_floats(sums[3]), 1), 2);
+    } while ((i += SIMD_BYTES) < four.bytes);
+    return fold_four(sums);
 }
 
 /* The same for FLOAT_LANES rows of a run, one to a lane. */
 INLINE Floats dot_rows(const QuantisedQuery *quantised, const Run *run, int at) {
-    enum { FOURS = FLOAT_LANES / 4 };
-    size_t bytes = code_bytes(quantised->dim), size = (size_t)run->count * bytes;
-    const uint8_t *plane = run->codes->coarse + run->first * bytes;
+    Plane plane = coarse_plane(run, quantised->dim);
     Floats sums[FOURS] = {0};
     UNROLL for (int i = 0; i < FOURS; i++) {
-        if (at + 4 * i >= run->count) break;
-        size_t offset = (size_t)(at + 4 * i) * bytes, ahead = offset + PREFETCH_AHEAD;
-        sums[i] = dot_four(quantised, plane + offset, bytes,
-                           ahead < size ? plane + ahead : run->next + (ahead - size));
+        if (at + 4 * i < plane.count) sums[i] = dot_four(quantised, four_at(plane, at + 4 * i));
     }
-    UNROLL for (int width = 4; width < FLOAT_LANES; width *= 2) {
-        int pairs = FLOAT_LANES / width / 2;
-        UNROLL for (int i = 0; i < pairs; i++) {
-            sums[i] = add_neighbours(sums[2 * i], sums[2 * i + 1], width);
-        }
-    }
-    return sums[0];
+    return fold_fours(sums);
 }
 
 typedef struct {
@@ -66,23 +44,10 @@ typedef struct {
 } Coarse;
 
 INLINE Coarse decode_coarse(const QuantisedQuery *quantised, const Run *run, int at) {
-    const Codes *codes = run->codes;
-    size_t row = run->first + (size_t)at;
-    const void *factors[] = {codes->offsets, codes->steps, codes->norms, codes->errors};
-    UNROLL for (int i = 0; i < 4; i++) {
-        __builtin_prefetch((const float *)factors[i] + row + FACTORS_AHEAD);
-    }
-    Floats step = load_floats(codes->steps + row) * quantised->per_unit;
-    Floats norm = load_floats(codes->norms + row) * quantised->per_unit;
-    Floats offset = load_floats(codes->offsets + row) * quantised->per_unit + COARSE_MIDDLE * step;
-    Floats fraction = to_floats((Ints)load_bytes(codes->errors + row) & 0xFFFF);
-    Floats product = offset * quantised->sum + 16 * step * dot_rows(quantised, run, at);
-    return (Coarse){
-        .estimate = quantised->dot ? -product
-                                   : quantised->norm * quantised->norm + norm * norm - 2 * product,
-        .norm = norm,
-        .error = step * fraction * (COARSE_ERROR * sqrtf((float)quantised->dim)),
-    };
+    Factors rows = load_factors(quantised, run->codes, run->first + (size_t)at);
+    Floats product = rows.offset * quantised->sum + rows.stride * dot_rows(quantised, run, at);
+    Floats squares = quantised->norm * quantised->norm + rows.norm * rows.norm;
+    return (Coarse){quantised->dot ? -product : squares - 2 * product, rows.norm, rows.error};
 }
 
 /* The code distance is within `radius` of the estimate, itself known only within `slack`. */
@@ -159,14 +124,18 @@ static void estimate_run(const QuantisedQuery *shared, Run run, float *estimates
 
 /* The fine stage */
 
-INLINE Floats fine_terms(bool dot, const float *query, Floats decoded, int count) {
-    Floats lanes = load_floats(query);
-    return keep_first(dot ? lanes * decoded : (lanes - decoded) * (lanes - decoded), count);
+typedef enum { PRODUCTS, SQUARES, MAGNITUDES } Terms;
+
+INLINE Floats fine_terms(Terms terms, const float *query, Floats decoded, int count) {
+    Floats lanes = load_floats(query), gap = lanes - decoded;
+    if (terms == PRODUCTS) return keep_first(lanes * decoded, count);
+    return keep_first(terms == SQUARES ? gap * gap : absolute(gap), count);
 }
 
-/* The squared distance, or the dot product, of the query and a row, in the query's units. */
+/* The dot product, the squared distance or the L1 distance of the query and a row, in the query's
+ * units. */
 INLINE float compare_fine(const QuantisedQuery *quantised, const Codes *codes, size_t row,
-                          bool dot) {
+                          Terms terms) {
     int dim = quantised->dim, half = (int)code_bytes(dim);
     const uint8_t *coarse = codes->coarse + row * (size_t)half;
     const uint8_t *fine = codes->fine + row * (size_t)half;
@@ -177,10 +146,18 @@ INLINE float compare_fine(const QuantisedQuery *quantised, const Codes *codes, s
         Ints upper = load_octets(coarse + i), lower = load_octets(fine + i);
         Floats low = offset + step * to_floats(low_levels(upper, lower));
         Floats high = offset + step * to_floats(high_levels(upper, lower));
-        lows += fine_terms(dot, quantised->scaled + i, low, half - i);
-        highs += fine_terms(dot, quantised->scaled + code_span(dim) / 2 + i, high, dim - half - i);
+        lows += fine_terms(terms, quantised->scaled + i, low, half - i);
+        highs +=
+            fine_terms(terms, quantised->scaled + code_span(dim) / 2 + i, high, dim - half - i);
     }
     return sum_floats(lows + highs);
+}
+
+/* No vector's L1 norm is more than the root of the dimension times its length. */
+INLINE Bounds l1_bounds(const QuantisedQuery *quantised, float estimate, float error) {
+    double radius = error * sqrtf((float)quantised->dim);
+    if (!isfinite(estimate + radius)) return (Bounds){NAN, NAN};
+    return (Bounds){(estimate - radius) * quantised->unit, (estimate + radius) * quantised->unit};
 }
 
 static Bounds refine(const QuantisedQuery *quantised, const Codes *codes, size_t row) {
@@ -190,9 +167,12 @@ static Bounds refine(const QuantisedQuery *quantised, const Codes *codes, size_t
                        steps * (float)(codes->errors[row] & 0xFFFF) * COARSE_ERROR;
     float length = quantised->norm + quantised->error, slack = rounding_slack(quantised->dim);
     if (quantised->dot)
-        return ball_bounds(quantised, -compare_fine(quantised, codes, row, true),
+        return ball_bounds(quantised, -compare_fine(quantised, codes, row, PRODUCTS),
                            slack * length * row_length + UNDERFLOW_SLACK, length * error);
-    return ball_bounds(quantised, compare_fine(quantised, codes, row, false), 0,
+    if (quantised->l1)
+        return l1_bounds(quantised, compare_fine(quantised, codes, row, MAGNITUDES),
+                         error + slack * (length + row_length));
+    return ball_bounds(quantised, compare_fine(quantised, codes, row, SQUARES), 0,
                        likely_radius(quantised, (Floats){error})[0] +
                            slack * (length + row_length));
 }

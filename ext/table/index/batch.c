@@ -72,6 +72,7 @@ static bool inherit_centroid(Index *index, Matrix vectors, int64_t id, float *me
 static bool choose_centroid(Index *index, Matrix vectors, int64_t id, float *centroid,
                             Error *error) {
     enum { LIST_BLUR = 6, FLAT_BLUR = 24 };
+    if (index_shape(index).bits) return true;
     if (vectors.count == 0 || !centroid_at_mean(vectors, centroid, error)) return !failed(error);
     if (id < 0) return centroid_blur(vectors, centroid, LIST_BLUR, error);
     bool dropped = centroid_drop_if_useless(vectors, centroid);
@@ -85,7 +86,7 @@ bool batch_store(Index *index, const Batch *batch, int64_t id, Placements *place
     Matrix vectors = batch_matrix(index, batch);
     float *centroid = allocate(2 * (size_t)vectors.dim + 1, sizeof *centroid, error);
     Chunk *chunk = centroid && choose_centroid(index, vectors, id, centroid, error)
-                       ? chunk_encode(vectors, batch->rowids.items, centroid, error)
+                       ? index_encode(index, vectors, batch->rowids.items, centroid, error)
                        : NULL;
     if (chunk) index_store_chunk(index, id, chunk, error);
     for (size_t i = 0; placements && i < vectors.count; i++)
@@ -104,7 +105,16 @@ void batch_free(Batch *batch) {
     array_free(&batch->floats);
 }
 
+/* Bits do not depend on a centroid, so their vectors need not be read. */
+static bool seal_bits(Index *index, const ChunkEntry *entry, Error *error) {
+    Chunk *chunk = index_load_chunk(index, entry, false, error);
+    bool ok = chunk && index_store_chunk(index, entry->id, chunk, error);
+    deallocate(chunk);
+    return ok;
+}
+
 bool chunk_seal(Index *index, const ChunkEntry *entry, Error *error) {
+    if (index_shape(index).bits) return seal_bits(index, entry, error);
     Rowids rowids = {0};
     Batch batch = {0};
     bool ok = index_list_rows(index, entry, &rowids, error) &&

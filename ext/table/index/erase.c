@@ -27,9 +27,19 @@ static void erase_code(Chunk *chunk, size_t row) {
     memset(codes->fine + row * bytes, 0, bytes);
 }
 
+/* Whether any was set. */
+static bool erase_bits(Chunk *chunk, size_t row) {
+    uint8_t *bits = chunk_bits(chunk, row), any = 0;
+    for (size_t i = 0; i < bit_bytes(chunk->dim); i++) any |= bits[i];
+    memset(bits, 0, bit_bytes(chunk->dim));
+    return any;
+}
+
 /* Whether the row had a code to erase. */
 static bool visit_row(Eraser *eraser, Chunk *chunk, size_t row, bool sealed, Error *error) {
-    if (!rowids_have(&eraser->removed, chunk->rowids[row])) {
+    bool removed = rowids_have(&eraser->removed, chunk->rowids[row]);
+    if (chunk->bits) return removed && erase_bits(chunk, row);
+    if (!removed) {
         exposure_add_remaining(&eraser->exposure, chunk, row, sealed);
         return false;
     }
@@ -51,11 +61,12 @@ static bool erase_codes(Index *index, const ChunkEntry *entry, Error *error) {
     Chunk *sealed = index_load_sealed(index, entry, true, error);
     bool changed = false, exposed = false;
     if (sealed && exposure_init(&eraser.exposure, sealed->dim, error) &&
-        changes_each(&index->shadows, entry, sealed->dim, &eraser.removed, visit_addition, &eraser,
-                     error)) {
+        changes_each(&index->shadows, entry, chunk_shape(sealed), &eraser.removed, visit_addition,
+                     &eraser, error)) {
         for (size_t row = 0; row < sealed->rows; row++)
             changed |= visit_row(&eraser, sealed, row, true, error);
-        exposed = !failed(error) && exposure_is_high(&eraser.exposure, sealed->centroid);
+        exposed = !failed(error) && sealed->centroid &&
+                  exposure_is_high(&eraser.exposure, sealed->centroid);
     }
     if (changed && !exposed) codes_overwrite(&index->shadows, entry->id, sealed, error);
     exposure_free(&eraser.exposure);

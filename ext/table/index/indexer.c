@@ -23,9 +23,11 @@ bool indexer_add_code(Indexer *indexer, ChunkEntry *entry, int64_t rowid, const 
     Shadows *shadows = &indexer->index->shadows;
     int64_t stamp = entry->stamp;
     if (!chunks_advance(shadows, entry, entry->rows + 1, error)) return false;
-    const float *centroid = find_centroid(indexer, entry->id, stamp, error);
-    Matrix row = {vector, 1, index_dim(indexer->index)};
-    Chunk *record = centroid ? chunk_encode(row, &rowid, centroid, error) : NULL;
+    const Index *index = indexer->index;
+    const float *centroid =
+        index_shape(index).bits ? NULL : find_centroid(indexer, entry->id, stamp, error);
+    Matrix row = {vector, 1, index_dim(index)};
+    Chunk *record = failed(error) ? NULL : index_encode(index, row, &rowid, centroid, error);
     bool ok = record && changes_log_addition(shadows, entry, record, error) &&
               homes_set(shadows, rowid, entry->id, error);
     if (ok) indexer->centroid_stamp = entry->stamp;

@@ -25,7 +25,8 @@ enum {
 };
 
 bool lists_are_worthwhile(int dim, size_t rows) {
-    return rows >= FEWEST_INDEXED_ROWS && chunk_first_part_size(dim, rows) >= FEWEST_INDEXED_BYTES;
+    return rows >= FEWEST_INDEXED_ROWS &&
+           chunk_first_part_size(shape_of_codes(dim), rows) >= FEWEST_INDEXED_BYTES;
 }
 
 /* Ranking the centroids and scanning the lists should take about as long as each other. */

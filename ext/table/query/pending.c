@@ -20,6 +20,7 @@ typedef struct {
 
 /* Keeping the centroid of the chunk before spares a scan from quantising the query again. */
 static bool choose_centroid(Builder *builder, Matrix vectors, Error *error) {
+    if (index_shape(builder->index).bits) return true;
     if (!array_reserve(&builder->centroid, (size_t)vectors.dim, error)) return false;
     float *centroid = builder->centroid.items;
     if (!centroid_at_mean(vectors, centroid, error)) return false;
@@ -42,11 +43,12 @@ static Slot *add_slot(Builder *builder, size_t rows, Error *error) {
 static bool finish_chunk(Builder *builder, Error *error) {
     Matrix vectors = {builder->floats.items, builder->rowids.count, index_dim(builder->index)};
     if (vectors.count == 0) return true;
-    size_t memory = chunk_memory(vectors.dim, vectors.count, true);
+    size_t memory = chunk_memory(index_shape(builder->index), vectors.count, true);
     builder->bytes += memory;
     builder->too_large = !cache_make_room(memory) && builder->bytes > FREE_BYTES;
     if (builder->too_large || !choose_centroid(builder, vectors, error)) return false;
-    Chunk *chunk = chunk_encode(vectors, builder->rowids.items, builder->centroid.items, error);
+    Chunk *chunk = index_encode(builder->index, vectors, builder->rowids.items,
+                                builder->centroid.items, error);
     Slot *slot = chunk ? add_slot(builder, vectors.count, error) : NULL;
     if (!slot) {
         deallocate(chunk);

@@ -9,6 +9,7 @@ void reranker_reset(Reranker *reranker, double threshold) {
     heap_clear(&reranker->ready);
     reranker->ready.by_measure = reranker->query->by_similarity;
     reranker->until = end_of_distance(threshold);
+    reranker->measured = false;
     reranker->stamp = 0;
 }
 
@@ -35,11 +36,14 @@ static bool is_due(const Reranker *reranker, const Hit *hit) {
            within(query->similarity, metric_similarity(reranker->index->metric, hit->measure));
 }
 
+static bool belongs(const Reranker *reranker, const Hit *hit) {
+    return is_due(reranker, hit) && !rowids_have(&reranker->query->excluded, hit->rowid);
+}
+
 /* Whether the row belongs in the results. */
 static bool score(const Reranker *reranker, int64_t rowid, const float *vector, Hit *hit,
                   Error *error) {
-    return measure_row(reranker, rowid, vector, hit, error) && is_due(reranker, hit) &&
-           !rowids_have(&reranker->query->excluded, rowid);
+    return measure_row(reranker, rowid, vector, hit, error) && belongs(reranker, hit);
 }
 
 /* Keeps the `want` least rowids that are due in a heap, complemented so that the greatest is on
@@ -96,7 +100,12 @@ static void add_copies_of_one(Reranker *reranker, const ScanRequest *request,
     array_free(&kept.hits);
 }
 
-bool reranker_add_copies(Reranker *reranker, const Scan *scan, Error *error) {
+bool reranker_take_scan(Reranker *reranker, const Scan *scan, Error *error) {
+    if (scan_measures_exactly(scan)) {
+        reranker->until = scan->hamming.until;
+        /* In an index that can lag, a row's bits may be those of a vector that it had once. */
+        reranker->measured = !source_can_lag(reranker->index->vectors);
+    }
     const FoundCopies *found = scan->copies.items;
     size_t count = scan->copies.count;
     for (size_t first = 0, end = 0; first < count && !failed(error); first = end) {
@@ -128,7 +137,18 @@ static double best_distance(const Heap *heap) {
     return heap_count(heap) ? heap_hits(heap)->distance : INFINITY;
 }
 
+static bool next_measured(Reranker *reranker, Hit *hit) {
+    while (heap_count(&reranker->pending)) {
+        *hit = heap_pop(&reranker->pending);
+        if (!belongs(reranker, hit)) continue;
+        reranker->after = *hit;
+        return true;
+    }
+    return false;
+}
+
 bool reranker_next(Reranker *reranker, size_t patience, Hit *hit, Error *error) {
+    if (reranker->measured) return next_measured(reranker, hit);
     /* A candidate that could tie is scored too, as the rowid decides between equals. */
     while (heap_count(&reranker->pending) &&
            !(best_distance(&reranker->ready) < best_distance(&reranker->pending)))

@@ -11,6 +11,7 @@ typedef struct {
     Heap pending;     /* candidates, by lower bound */
     Heap ready;       /* scored rows, by distance */
     Hit after, until; /* only rows after the first, and up to the second, are kept */
+    bool measured;    /* the candidates have their true distances, so no vector need be read */
     int64_t stamp;    /* of a snapshot in which every candidate has a vector, or 0 */
 } Reranker;
 
@@ -22,9 +23,10 @@ static inline Hit end_of_distance(double distance) {
 /* Empties it for the rows from `after`, which follows each row given out, up to a distance. */
 void reranker_reset(Reranker *reranker, double threshold);
 
-/* Takes a scan's FoundCopies, and makes candidates of the first `want` copies of each vector. If
- * that leaves any out, `until` is brought forward to stop before them. */
-bool reranker_add_copies(Reranker *reranker, const Scan *scan, Error *error);
+/* Takes what a finished scan knows besides its candidates. Of rows that tie, as copies of one
+ * vector do, only the first `want` become candidates; `until` is brought forward to stop before the
+ * rest. */
+bool reranker_take_scan(Reranker *reranker, const Scan *scan, Error *error);
 
 /* False at the end, on failure, or after `patience` vectors were read without a result. */
 bool reranker_next(Reranker *reranker, size_t patience, Hit *hit, Error *error);

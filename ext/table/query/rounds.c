@@ -77,10 +77,10 @@ static bool gather(Search *search, const View *view, ScanRequest request,
                   : view_scan_all(index, view, &scan, error)) &&
         scan_finish(&scan, &reranker->pending.hits, error)) {
         if (!settings) reranker->until = end_of_distance(scan.threshold);
-        reranker_add_copies(reranker, &scan, error);
+        reranker_take_scan(reranker, &scan, error);
     }
-    bool cut_among_copies = reranker->until.rowid < INT64_MAX;
-    search->last_round = scan.threshold >= sought_distances(search).upper && !cut_among_copies;
+    bool cut_among_ties = reranker->until.rowid < INT64_MAX;
+    search->last_round = scan.threshold >= sought_distances(search).upper && !cut_among_ties;
     scan_free(&scan);
     if (!failed(error) && search->filter.condition.sql && !request.only)
         filter_check(search->rows, &search->filter, &reranker->pending.hits, error);
@@ -109,6 +109,7 @@ static bool exact_round(Search *search, const View *view, Error *error) {
         return score_all_rows(search, error);
     ScanRequest request =
         scan_request(search, search->reranker.after.distance, sought_distances(search).upper, want);
+    request.floor_rowid = search->reranker.after.rowid;
     request.only = listed_rows(search);
     return gather(search, view, request, NULL, error);
 }

@@ -145,7 +145,7 @@ typedef struct {
  * and a process may never search again. So its first search of a large table keeps nothing. */
 static Loader make_loader(Index *index, const View *view) {
     Snapshot *snapshot = view->base;
-    bool small = chunk_first_part_size(index_dim(index), snapshot->rows) < SMALL_TABLE_BYTES;
+    bool small = chunk_first_part_size(index_shape(index), snapshot->rows) < SMALL_TABLE_BYTES;
     bool keep = snapshot->searched || atomic_exchange(&snapshot->searched, true) || small;
     return (Loader){index, keep, !view->pending};
 }
@@ -153,8 +153,8 @@ static Loader make_loader(Index *index, const View *view) {
 static bool load_chunk(void *context, Slot *slot, Scan *scan, const Chunk **cached, Error *error) {
     const Loader *loader = context;
     if (slot->entry.rows == 0) return true;
-    bool keep =
-        loader->keep && cache_make_room(chunk_memory(scan->request.dim, slot->entry.rows, true));
+    bool keep = loader->keep &&
+                cache_make_room(chunk_memory(index_shape(loader->index), slot->entry.rows, true));
     Chunk *chunk = index_load_chunk(loader->index, &slot->entry, keep, error);
     if (chunk && keep && loader->up_to_date) chunk = collapse_copies(loader->index, chunk, error);
     if (!chunk) return false;

@@ -3,16 +3,14 @@
 #include "codes/rowset.h"
 #include "table/store/checked.h"
 
-#include <string.h>
-
 enum { CHANGES_PER_CHUNK = 1 << 20 };
 
 bool changes_define(Shadows *shadows, Defining how, Error *error) {
     return sql_define(shadows, how, "@changes", "removed INTEGER, code BLOB", error);
 }
 
-static size_t record_size(int dim) {
-    return chunk_first_part_size(dim, 1) + chunk_fine_part_size(dim, 1);
+static size_t record_size(ChunkShape shape) {
+    return chunk_first_part_size(shape, 1) + chunk_fine_part_size(shape, 1);
 }
 
 static int64_t last_change(const ChunkEntry *entry) {
@@ -21,7 +19,7 @@ static int64_t last_change(const ChunkEntry *entry) {
 
 bool changes_overwrite(Shadows *shadows, int64_t id, const Chunk *row, Error *error) {
     return checked_write(shadows, "REPLACE INTO @changes VALUES (?, NULL, ?)", id, row->rowids,
-                         record_size(row->dim), error);
+                         record_size(chunk_shape(row)), error);
 }
 
 bool changes_log_addition(Shadows *shadows, const ChunkEntry *entry, const Chunk *row,
@@ -40,9 +38,9 @@ bool changes_clear(Shadows *shadows, int64_t id, Error *error) {
 }
 
 /* Reading from the end meets each removal before the row that it removed. */
-bool changes_each(Shadows *shadows, const ChunkEntry *entry, int dim, Rowids *removed,
+bool changes_each(Shadows *shadows, const ChunkEntry *entry, ChunkShape shape, Rowids *removed,
                   AdditionVisitor *visit, void *context, Error *error) {
-    Chunk *record = chunk_new(dim, 1, true, error);
+    Chunk *record = chunk_new(shape, 1, true, error);
     int64_t first = entry->id * CHANGES_PER_CHUNK, next = first + (int64_t)entry->changes;
     sqlite3_stmt *log = sql_query(shadows, error,
                                   "SELECT id, removed, code FROM @changes WHERE id >= ? AND id < ? "
@@ -51,7 +49,7 @@ bool changes_each(Shadows *shadows, const ChunkEntry *entry, int dim, Rowids *re
     while (record && host_step(log, error) && sqlite3_column_int64(log, 0) == --next) {
         if (sqlite3_column_type(log, 2) == SQLITE_NULL)
             array_push(removed, sqlite3_column_int64(log, 1), error);
-        else if (checked_read(log, 2, record->rowids, record_size(dim), next, error))
+        else if (checked_read(log, 2, record->rowids, record_size(shape), next, error))
             visit(context, next, record, error);
     }
     if (next != first) fail_damaged(error, "a gap in the changes of chunk", entry->id);
@@ -87,11 +85,12 @@ static void replay_addition(void *replay, int64_t id, Chunk *row, Error *error) 
 
 Chunk *changes_replay(Shadows *shadows, const ChunkEntry *entry, const Chunk *sealed,
                       Error *error) {
-    Chunk *chunk = chunk_new(sealed->dim, entry->rows, sealed->codes.fine != NULL, error);
+    Chunk *chunk = chunk_new(chunk_shape(sealed), entry->rows, sealed->codes.fine != NULL, error);
     if (!chunk) return NULL;
-    memcpy(chunk->centroid, sealed->centroid, ((size_t)sealed->dim + 1) * sizeof(float));
+    chunk_copy_centroid(chunk, sealed);
     Replay replay = {chunk, .unfilled = entry->rows};
-    changes_each(shadows, entry, sealed->dim, &replay.removed, replay_addition, &replay, error);
+    changes_each(shadows, entry, chunk_shape(sealed), &replay.removed, replay_addition, &replay,
+                 error);
     replay_rows(&replay, sealed);
     if (replay.overfull || replay.unfilled)
         fail_damaged(error, "a wrong number of rows in chunk", entry->id);

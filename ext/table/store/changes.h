@@ -18,7 +18,7 @@ bool changes_clear(Shadows *shadows, int64_t id, Error *error);
 /* Visits the added rows from the newest back. As it goes, it adds the rowids of removals to an
  * array, so a visited row has since been removed if it is among them. */
 typedef void AdditionVisitor(void *context, int64_t id, Chunk *row, Error *error);
-bool changes_each(Shadows *shadows, const ChunkEntry *entry, int dim, Rowids *removed,
+bool changes_each(Shadows *shadows, const ChunkEntry *entry, ChunkShape shape, Rowids *removed,
                   AdditionVisitor *visit, void *context, Error *error);
 
 /* Replaces the addition with this id. */

@@ -15,18 +15,20 @@ static bool read_part(Shadows *shadows, int64_t key, void *out, size_t size, Err
 }
 
 bool codes_read(Shadows *shadows, int64_t id, Chunk *chunk, Error *error) {
-    return read_part(shadows, 2 * id, chunk->rowids, chunk_first_part_size(chunk->dim, chunk->rows),
-                     error) &&
-           (!chunk->codes.fine || read_part(shadows, 2 * id + 1, chunk->codes.fine,
-                                            chunk_fine_part_size(chunk->dim, chunk->rows), error));
+    return read_part(shadows, 2 * id, chunk->rowids,
+                     chunk_first_part_size(chunk_shape(chunk), chunk->rows), error) &&
+           (!chunk->codes.fine ||
+            read_part(shadows, 2 * id + 1, chunk->codes.fine,
+                      chunk_fine_part_size(chunk_shape(chunk), chunk->rows), error));
 }
 
 static bool write_parts(Shadows *shadows, const char *sql, int64_t id, const Chunk *chunk,
                         Error *error) {
     return checked_write(shadows, sql, 2 * id, chunk->rowids,
-                         chunk_first_part_size(chunk->dim, chunk->rows), error) &&
-           checked_write(shadows, sql, 2 * id + 1, chunk->codes.fine,
-                         chunk_fine_part_size(chunk->dim, chunk->rows), error);
+                         chunk_first_part_size(chunk_shape(chunk), chunk->rows), error) &&
+           (chunk->bits ||
+            checked_write(shadows, sql, 2 * id + 1, chunk->codes.fine,
+                          chunk_fine_part_size(chunk_shape(chunk), chunk->rows), error));
 }
 
 bool codes_write(Shadows *shadows, int64_t id, const Chunk *chunk, Error *error) {
@@ -45,7 +47,7 @@ bool codes_remove(Shadows *shadows, int64_t id, Error *error) {
 /* The stored router is its spreads, and then the arrays of its codes from the offsets on. */
 
 bool codes_read_router(Shadows *shadows, Router *router, Error *error) {
-    size_t lists = router->lists, size = chunk_first_part_size(router->codes->dim, lists);
+    size_t lists = router->lists, size = chunk_first_part_size(chunk_shape(router->codes), lists);
     double *stored = allocate(1, size, error);
     if (stored && read_part(shadows, ROUTER_ID, stored, size, error)) {
         for (size_t i = 0; i < lists; i++) router->spreads[i] = (float)stored[i];
@@ -56,7 +58,7 @@ bool codes_read_router(Shadows *shadows, Router *router, Error *error) {
 }
 
 bool codes_write_router(Shadows *shadows, const Router *router, Error *error) {
-    size_t lists = router->lists, size = chunk_first_part_size(router->codes->dim, lists);
+    size_t lists = router->lists, size = chunk_first_part_size(chunk_shape(router->codes), lists);
     double *stored = allocate(1, size, error);
     if (!stored) return false;
     for (size_t i = 0; i < lists; i++) stored[i] = router->spreads[i];

@@ -1,5 +1,6 @@
 /* The shadow table %_codes(id, part): the rows that each chunk was sealed with, as checked blobs
- * laid out as in codes/chunk.h. The first part is at 2 * chunk, and the fine part after it.
+ * laid out as in codes/chunk.h. The first part is at 2 * chunk, and the fine part, if any, after
+ * it.
  *
  * The router is stored as the first part of chunk 0, with each list's spread as a float64 where a
  * rowid would be. */

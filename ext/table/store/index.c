@@ -18,6 +18,12 @@ CacheKey index_cache_key(const Index *index, const State *state, bool pending) {
                       .metric = index->metric};
 }
 
+Chunk *index_encode(const Index *index, Matrix vectors, const int64_t *rowids,
+                    const float *centroid, Error *error) {
+    return index_shape(index).bits ? chunk_pack(vectors, rowids, error)
+                                   : chunk_encode(vectors, rowids, centroid, error);
+}
+
 bool index_define(Index *index, Defining how, Error *error) {
     Shadows *shadows = &index->shadows;
     return chunks_define(shadows, how, error) && homes_define(shadows, how, error) &&
@@ -28,12 +34,14 @@ bool index_define(Index *index, Defining how, Error *error) {
 size_t index_most_chunk_rows(const Index *index) {
     enum { OVERHEAD = 32 }; /* for the checksum and the record's header */
     size_t room = MAX(host_size_limit(shadows_db(&index->shadows)), OVERHEAD) - OVERHEAD;
-    return room / chunk_first_part_size(index_dim(index), 1);
+    return room / chunk_first_part_size(index_shape(index), 1);
 }
 
 Chunk *index_load_sealed(Index *index, const ChunkEntry *entry, bool with_fine, Error *error) {
-    Chunk *chunk = chunk_new(index_dim(index), entry->sealed, with_fine, error);
-    if (chunk && centres_read(&index->shadows, entry->id, chunk->dim, chunk->centroid, error) &&
+    Chunk *chunk = chunk_new(index_shape(index), entry->sealed, with_fine, error);
+    if (chunk &&
+        (chunk->bits ||
+         centres_read(&index->shadows, entry->id, chunk->dim, chunk->centroid, error)) &&
         codes_read(&index->shadows, entry->id, chunk, error))
         return chunk;
     deallocate(chunk);
@@ -58,7 +66,8 @@ bool index_list_rows(Index *index, const ChunkEntry *entry, Rowids *rowids, Erro
 bool index_store_chunk(Index *index, int64_t id, const Chunk *chunk, Error *error) {
     Shadows *shadows = &index->shadows;
     return changes_clear(shadows, id, error) && chunks_put(shadows, id, chunk->rows, error) &&
-           centres_write(shadows, id, chunk, error) && codes_write(shadows, id, chunk, error);
+           (chunk->bits || centres_write(shadows, id, chunk, error)) &&
+           codes_write(shadows, id, chunk, error);
 }
 
 bool index_drop_chunk(Index *index, int64_t id, Error *error) {
