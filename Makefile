@@ -1,4 +1,4 @@
-# make               builds the extension; it installs nothing
+# make               builds the extension, also under sqlite-vec's name vec0; it installs nothing
 # make static        builds libvecsim.a, for programs that link vecsim in
 # make demo          runs the lab, then trains on a dictionary, or on CORPUS=file.txt
 # make test          runs the tests, or only TESTS='FILE...'
@@ -18,6 +18,7 @@ SUFFIX := $(if $(filter apple,$(TARGET)),dylib,$(if $(filter mingw32,$(TARGET)),
 
 BUILD   ?= build/release
 LIBRARY ?= vecsim.$(SUFFIX)
+VEC0    := $(LIBRARY:vecsim.$(SUFFIX)=vec0.$(SUFFIX))
 ARCHIVE ?= libvecsim.a
 CFLAGS  ?= -O3 -g
 PREFIX  ?= /usr/local
@@ -49,8 +50,14 @@ LINK_so  := -Wl,-z,nodelete
 LINK_dll := -static
 LIBS     := -lm $(if $(filter linux,$(TARGET)),-ldl)
 
+all: $(LIBRARY) $(VEC0)
+
 $(LIBRARY): $(OBJECTS)
 	$(CC) -shared -pthread $(LINK_$(SUFFIX)) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+# From this name SQLite derives the entry point sqlite3_vec_init.
+$(VEC0): $(LIBRARY)
+	ln -sf $(notdir $<) $@
 
 # In the static library, the files that face SQLite call it directly, and not as an extension does.
 FACING       := $(filter ext/vecsim.c ext/sqlite/% ext/table/%,$(SOURCES))
@@ -62,7 +69,7 @@ static: $(ARCHIVE)
 # One object, in which only the entry points stay global. Apple's linker sees to that by itself.
 $(ARCHIVE): $(CORE_OBJECTS)
 	$(CC) -r -nostdlib -o $(BUILD)/vecsim.o $^
-	$(if $(filter apple,$(TARGET)),,$(OBJCOPY) -w -G 'sqlite3_vecsim_*' $(BUILD)/vecsim.o)
+	$(if $(filter apple,$(TARGET)),,$(OBJCOPY) -w -G 'sqlite3_vec*_init' $(BUILD)/vecsim.o)
 	$(AR) rcs $@ $(BUILD)/vecsim.o
 
 $(OBJECTS) $(CORE_OBJECTS): | toolchain
@@ -104,10 +111,11 @@ $(C_TESTS): %: %.o $(OBJECTS)
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 $(LIBS)
 
 # Lets Python import the package from bindings/python, without a wheel.
-python-path: $(LIBRARY)
+python-path: all
 	@ln -sf ../../../$(LIBRARY) bindings/python/sqlite_vecsim/
+	@ln -sf ../../../../$(LIBRARY) bindings/python/sqlite_vecsim/vec0/vec0.$(SUFFIX)
 
-programs: $(LIBRARY) $(C_TESTS)
+programs: all $(C_TESTS)
 
 # The targets below build in a second make, which sees the compiler that they have just installed.
 REQUIRE := tools/require.sh gcc libc6-dev libsqlite3-dev sqlite3
@@ -122,7 +130,7 @@ demo:
 test:
 	@$(REQUIRE) tcl libsqlite3-tcl locales unicode-data bzip2
 	@$(MAKE) $(QUIETLY) programs
-	@vec0=$$(tools/sqlite-vec.sh) || echo 'Without sqlite-vec, the tests of moving from it are skipped.'; \
+	@vec0=$$(tools/sqlite-vec.sh) || echo 'Without sqlite-vec, the tests that compare with it are skipped.'; \
 		VECSIM_SQLITE_VEC=$$vec0 VECSIM_LIBRARY=$(LIBRARY) VECSIM_BUILD=$(BUILD) tclsh test/run.tcl $(TESTS)
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -152,6 +160,7 @@ bench:
 install: $(LIBRARY) $(ARCHIVE)
 	install -d "$(DESTDIR)$(PREFIX)/lib" "$(DESTDIR)$(PREFIX)/include"
 	install -m 755 $(LIBRARY) "$(DESTDIR)$(PREFIX)/lib"
+	ln -sf $(notdir $(LIBRARY)) "$(DESTDIR)$(PREFIX)/lib/$(notdir $(VEC0))"
 	install -m 644 $(ARCHIVE) "$(DESTDIR)$(PREFIX)/lib"
 	install -m 644 ext/vecsim.h "$(DESTDIR)$(PREFIX)/include"
 
@@ -159,9 +168,9 @@ help:
 	@sed -n '/^$$/q; s/^# \{0,1\}//p' Makefile
 
 clean:
-	rm -rf build vecsim.$(SUFFIX) libvecsim.a
+	rm -rf build vecsim.$(SUFFIX) vec0.$(SUFFIX) libvecsim.a
 
-.PHONY: static toolchain python-path programs demo test sanitize coverage bench install help clean
+.PHONY: all static toolchain python-path programs demo test sanitize coverage bench install help clean
 .DELETE_ON_ERROR:
 
 # The packages ship without the tests.

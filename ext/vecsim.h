@@ -20,6 +20,9 @@ int sqlite3_vecsim_init(sqlite3 *db, char **message, const sqlite3_api_routines 
 /* The same, and vec_import_file, with which SQL can read any file that the process can. */
 int sqlite3_vecsim_files_init(sqlite3 *db, char **message, const sqlite3_api_routines *api);
 
+/* vecsim with the module vec0 and the functions of sqlite-vec, whose entry point has this name. */
+int sqlite3_vec_init(sqlite3 *db, char **message, const sqlite3_api_routines *api);
+
 #ifdef __cplusplus
 }
 #endif

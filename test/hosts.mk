@@ -3,7 +3,7 @@
 test-hosts:
 	@$(REQUIRE) g++ git python3-venv tcl libsqlite3-tcl
 	@command -v npm > /dev/null || tools/require.sh npm
-	@$(MAKE) $(QUIETLY) $(LIBRARY) $(ARCHIVE)
+	@$(MAKE) $(QUIETLY) all $(ARCHIVE)
 	@test/hosts/run.sh $(CACHE)
 
 # SQLite for Windows, with its headers, comes from conda-forge.

@@ -26,6 +26,7 @@ proc all_files {} {
 proc make_scratch {} {
     set folder [exec_plain mktemp -d]
     file link $folder/[file tail $::LIBRARY] $::LIBRARY
+    file link $folder/vec0[file extension $::LIBRARY] $::LIBRARY
     foreach shared [glob -directory $::ROOT sql examples tools] {
         file link $folder/[file tail $shared] $shared
     }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs sqlite-vec, for the test of moving a table over, and prints its library's path.
+# Installs sqlite-vec, for the tests that compare with it, and prints its library's path.
 set -eu
 cd "$(dirname "$0")/.."
 folder=${VECSIM_CACHE:-$HOME/.cache/vecsim}/sqlite-vec

@@ -10,7 +10,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-LIBRARY = {"darwin": "vecsim.dylib", "win32": "vecsim.dll"}.get(sys.platform, "vecsim.so")
+SUFFIX = {"darwin": "dylib", "win32": "dll"}.get(sys.platform, "so")
 
 
 class BuildHook(BuildHookInterface):  # type: ignore[misc]
@@ -18,11 +18,12 @@ class BuildHook(BuildHookInterface):  # type: ignore[misc]
         if not shutil.which("make"):
             sys.exit("vecsim is built from source: install GNU make, and gcc or clang")
         editable = version == "editable"
-        make = ["make", "-s", f"-j{os.cpu_count() or 1}", "python-path" if editable else LIBRARY]
+        make = ["make", "-s", f"-j{os.cpu_count() or 1}", "python-path" if editable else "all"]
         if status := subprocess.call(make, cwd=self.root):
             sys.exit(status)
-        if not editable:
-            build_data["force_include"][str(Path(self.root, LIBRARY))] = f"sqlite_vecsim/{LIBRARY}"
+        for place in () if editable else (f"vecsim.{SUFFIX}", f"vec0/vec0.{SUFFIX}"):
+            built = Path(self.root, Path(place).name)
+            build_data["force_include"][str(built)] = f"sqlite_vecsim/{place}"
 
         # The library does not use Python's C API, so one wheel serves every version.
         platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")

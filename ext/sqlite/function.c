@@ -116,11 +116,19 @@ static int register_one(sqlite3 *db, const Function *function, int count) {
                                           function->inverse ? on_inverse : NULL, unregister);
 }
 
-int functions_register(sqlite3 *db, const Function *functions) {
+static bool is_among(const Function *functions, const char *name, int count) {
+    for (const Function *function = functions; function && function->name; function++)
+        if (!strcmp(function->name, name) && count >= function->least && count <= function->most)
+            return true;
+    return false;
+}
+
+int functions_register(sqlite3 *db, const Function *functions, const Function *replaced) {
     int code = SQLITE_OK;
     for (const Function *function = functions; function->name; function++) {
         int count = function->most == ANY_COUNT ? ANY_COUNT : function->least;
         for (; code == SQLITE_OK && count <= function->most; count++) {
+            if (is_among(replaced, function->name, count)) continue;
             code = register_one(db, function, count);
             /* From load_extension(), SQLite will not replace a function of the same name, such as
              * sqlite-vec's or an earlier load's. That one stays. */

@@ -40,5 +40,6 @@ typedef struct {
     void (*release)(void *state);
 } Function;
 
-/* Registers an array that ends with an empty entry. */
-int functions_register(sqlite3 *db, const Function *functions);
+/* Registers an array that ends with an empty entry. It leaves out each name and number of arguments
+ * that is in the array `replaced`, which may be NULL. */
+int functions_register(sqlite3 *db, const Function *functions, const Function *replaced);

@@ -58,3 +58,9 @@ const Function HAMMING_FUNCTIONS[] = {
     {"vec_hamming", 2, 2, PURE, vec_hamming, .state_size = sizeof(Pair), .release = release},
     {0},
 };
+
+const Function VEC0_HAMMING_FUNCTIONS[] = {
+    {"vec_distance_hamming", 2, 2, PURE, vec_hamming, .state_size = sizeof(Pair),
+     .release = release},
+    {0},
+};

@@ -15,3 +15,7 @@ extern const Function MAP_FUNCTIONS[], PLOT_FUNCTIONS[];
 extern const RowSource VEC_WORDS, VEC_TOKENS;
 extern const RowSource VEC_EACH, VEC_POINTS;
 extern const RowSource VEC_IMPORT, VEC_IMPORT_FILE;
+
+/* sqlite-vec's dialect */
+extern const Function VEC0_FUNCTIONS[], VEC0_HAMMING_FUNCTIONS[];
+extern const RowSource VEC0_EACH;

@@ -138,7 +138,7 @@ static int rows_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 }
 
 static int rows_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid) {
-    *rowid = ((RowCursor *)cursor)->rowid;
+    *rowid = ((RowCursor *)cursor)->rowid - ((RowCursor *)cursor)->source->counts_from_zero;
     return SQLITE_OK;
 }
 

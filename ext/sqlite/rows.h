@@ -7,10 +7,11 @@ enum { MAX_ROW_ARGUMENTS = 3 };
 
 typedef struct {
     const char *name;
-    const char *schema; /* the result's columns, then one HIDDEN column for each argument */
-    int columns;        /* in the result */
-    int least, most;    /* arguments */
-    bool direct_only;   /* kept out of views and triggers */
+    const char *schema;    /* the result's columns, then one HIDDEN column for each argument */
+    int columns;           /* in the result */
+    int least, most;       /* arguments */
+    bool direct_only;      /* kept out of views and triggers */
+    bool counts_from_zero; /* its rowids */
     bool copies_first;  /* the first argument lasts only for `open`, and `column` gives it back */
     bool takes_pointer; /* as the first argument, which looks like NULL but is passed on */
 

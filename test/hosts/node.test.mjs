@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import Database from "better-sqlite3";
 import { load, loadablePath, vector } from "sqlite-vecsim";
+import * as sqliteVec from "sqlite-vecsim/vec0";
 
 function open(options) {
   const db = new Database(":memory:");
@@ -57,4 +58,15 @@ test("SQL gets no files unless asked", () => {
 test("the plain path", () => {
   const db = new Database(":memory:").loadExtension(loadablePath());
   assert.equal(db.prepare("SELECT vec_norm('[3,4]')").pluck().get(), 5);
+});
+
+test("the vec0 submodule has sqlite-vec's calls", () => {
+  const required = createRequire(import.meta.url)("sqlite-vecsim/vec0");
+  assert.equal(required.getLoadablePath(), sqliteVec.getLoadablePath());
+  const db = new Database(":memory:");
+  sqliteVec.load(db);
+  db.exec("CREATE VIRTUAL TABLE points USING vec0(v float[2])");
+  db.prepare("INSERT INTO points VALUES (?, ?)").run(7n, Float32Array.of(3, 4));
+  const search = db.prepare("SELECT rowid, distance FROM points WHERE v MATCH ? AND k = 1");
+  assert.deepEqual(search.all(Float32Array.of(0, 0)), [{ rowid: 7, distance: 5 }]);
 });

@@ -46,6 +46,12 @@ test_python() {
     expect 'agree.*Killing.*agree' "$python" examples/shards.py
 }
 
+# The programs of sqlite-vec's users, each of which runs on it and on vecsim.
+test_frameworks() {
+    tools/venv.sh "$cache/hosts-frameworks" test/hosts/frameworks.txt
+    "$cache/hosts-frameworks/bin/python" -m pytest -q -p no:cacheprovider test/hosts/test_vec0.py
+}
+
 test_node() {
     if [ ! -d "$cache/hosts-node/node_modules/better-sqlite3" ]; then
         # Node's own headers, where it has them, save node-gyp a download.
@@ -60,8 +66,15 @@ test_node() {
     node --test --test-reporter=spec "$work/node/node.test.mjs"
 }
 
+test_bun() {
+    [ -d "$cache/hosts-bun/node_modules/bun" ] ||
+        npm install --loglevel=error --prefix "$cache/hosts-bun" bun@1.5.0
+    cp test/hosts/bun.mjs "$work/node"
+    expect '^v0.1.9 2 5 $' "$cache/hosts-bun/node_modules/.bin/bun" "$work/node/bun.mjs"
+}
+
 test_c_and_tcl() {
-    expect '^ vecsim.o: (\w+ T sqlite3_vecsim_(files_)?init ){2}$' nm -g --defined-only libvecsim.a
+    expect '^ vecsim.o: (\w+ T sqlite3_vec(sim|sim_files)?_init ){3}$' nm -g --defined-only libvecsim.a
     cc -Iext examples/linked.c libvecsim.a -lsqlite3 -lm -pthread -o "$work/linked"
     expect '^0.987 Chase' "$work/linked"
     expect 'cat: dog .* tram bus' tclsh examples/words.tcl
@@ -70,4 +83,6 @@ test_c_and_tcl() {
 test_c_and_tcl
 commit_sources
 test_python
+test_frameworks
 test_node
+test_bun

@@ -6,6 +6,7 @@ cd "$(dirname "$0")/../../ext"
 
 # From the top down. Folders on one line may include each other, though never in a circle.
 LAYERS='.
+table/vec0
 table
 table/content
 table/index

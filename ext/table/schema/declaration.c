@@ -341,12 +341,13 @@ static bool check_metric(const VectorColumn *vector, Error *error) {
  * column, the two must agree. */
 static bool assign_metrics(Parser *parser) {
     Declaration *out = parser->out;
+    Metric usual = out->dialect == DIALECT_VEC0 ? METRIC_L2 : METRIC_COSINE;
     for (int i = 0; i < out->vector_count; i++) {
         MetricChoice *own = &parser->column_metrics[i];
         bool bits = out->vectors[i].element == ELEMENT_BIT;
         if (parser->table_metric.given && (!(own->given || bits) || out->vector_count == 1))
             choose_metric(own, parser->table_metric.metric, parser->error);
-        out->vectors[i].metric = own->given ? own->metric : bits ? METRIC_HAMMING : METRIC_COSINE;
+        out->vectors[i].metric = own->given ? own->metric : bits ? METRIC_HAMMING : usual;
         check_metric(&out->vectors[i], parser->error);
     }
     return !failed(parser->error);
