@@ -70,7 +70,7 @@ class Corpus:
         return Word2Vec(corpus_file=file, sg=1, workers=THREADS, vector_size=dim, **options).wv
 
     def fasttext(self, options: str = "") -> Path:
-        """Skip-gram, with fastText's own defaults but for those given. Returns the vectors' file."""
+        """Skip-gram, with fastText's defaults but for those given. Returns the vectors' file."""
         output = self.folder / "fasttext"
         files = ["-input", str(self.file), "-output", str(output)]
         settings = f"-thread {THREADS} -verbose 0 {options}".split()

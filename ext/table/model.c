@@ -4,6 +4,7 @@
 #include "sqlite/train_options.h"
 #include "table/atomic.h"
 #include "table/transaction.h"
+#include "text/index_words.h"
 
 typedef struct {
     Model model;
@@ -47,7 +48,7 @@ static bool check_fit(const Declaration *declaration, const Load *load, Error *e
                 "a table for the task recommend must be declared with metric=dot");
 }
 
-static bool index_words(Load *load, Error *error) {
+static bool make_pages(Load *load, Error *error) {
     const TrainSettings *trained = &load->options.settings;
     const Model *model = &load->model;
     WordList words = {0};
@@ -58,9 +59,8 @@ static bool index_words(Load *load, Error *error) {
         words_entries(&words)[id].count = model_count(model, id);
         load->settings.total += (double)model_count(model, id);
     }
-    bool ok =
-        !failed(error) && word_index_build(&load->pages, &words, &load->options.stopwords.words,
-                                           &load->settings, error);
+    ModelWords all = {&words, &load->options.stopwords.words, load->settings};
+    bool ok = !failed(error) && index_words(&load->pages, &all, error);
     words_free(&words);
     return ok;
 }
@@ -147,7 +147,7 @@ bool table_load_model(Table *table, sqlite3_value *value, Error *error) {
     const void *bytes = value_bytes(value, &size, error);
     bool ok = bytes && model_read(&load.model, bytes, size, error) &&
               train_options_of(&load.options, table->owner.db, &load.model, error) &&
-              check_fit(&table->declaration, &load, error) && index_words(&load, error) &&
+              check_fit(&table->declaration, &load, error) && make_pages(&load, error) &&
               array_reserve(&load.vector, (size_t)load.model.dim, error) &&
               buffer_reserve(&load.stored, (size_t)load.model.dim * sizeof(float), error) &&
               atomic_run(table, STEP_UNFORESEEN, replace_rows, &load, error);
@@ -159,26 +159,30 @@ bool table_load_model(Table *table, sqlite3_value *value, Error *error) {
     return ok;
 }
 
-/* In other tables, a row of NULLs is just a row that has no vector yet. */
+/* Elsewhere a row of NULLs is just a row that has no values yet. An INTEGER key and a vector alone
+ * are also the usual table of documents, so there it takes a metric that suits `recommend`. */
 static bool is_meant_for_model(Table *table, Error *error) {
     const Declaration *declaration = &table->declaration;
-    if (declaration->rowid_alias == ROWID) return false;
+    bool has_text_key = declaration->key != ROWID, has_count = count_column(declaration) >= 0;
+    if (!has_text_key && declaration->rowid_alias == ROWID) return false;
     ModelHeader header;
     table_read_model(table, &header, error);
     sqlite3_free(header.tokenizer);
-    return header.pages || count_column(declaration) >= 0 ||
-           (!index_dim(&table->indexes[0]) && declaration->vectors[0].metric == METRIC_DOT);
+    bool awaits_items =
+        !index_dim(&table->indexes[0]) && declaration->vectors[0].metric == METRIC_DOT;
+    return header.pages ||
+           (declaration->count == 2 + has_count && (has_text_key || has_count || awaits_items));
 }
 
+/* Under a text key it stays the broken constraint that it also is, which OR IGNORE passes over. */
 bool table_refuse_null_model(Table *table, int count, sqlite3_value **arguments, Error *error) {
-    static const char ADVICE[] = "the model is NULL, as vec_train's is when there is no text";
+    static const char CAUSE[] = "the model is NULL, as vec_train's is when there is no text";
     const Declaration *declaration = &table->declaration;
     for (int i = 0; i < count; i++)
         if (!value_is_null(arguments[i])) return true;
-    if (declaration->key != ROWID)
-        return fail_with_code(error, SQLITE_CONSTRAINT_NOTNULL,
-                              "NOT NULL constraint failed: %s.%s; or %s", table->owner.name,
-                              declaration->columns[declaration->key].name, ADVICE);
-    return is_meant_for_model(table, error) ? fail(error, ERROR_INPUT, "%s", ADVICE)
-                                            : !failed(error);
+    if (!is_meant_for_model(table, error)) return !failed(error);
+    if (declaration->key == ROWID) return fail(error, ERROR_INPUT, "%s", CAUSE);
+    return fail_with_code(error, SQLITE_CONSTRAINT_NOTNULL,
+                          "NOT NULL constraint failed: %s.%s; or %s", table->owner.name,
+                          declaration->columns[declaration->key].name, CAUSE);
 }

@@ -2,6 +2,7 @@
  * remembered until the cache is cleared. */
 #pragma once
 
+#include "text/task.h"
 #include "text/word_index.h"
 
 typedef struct {

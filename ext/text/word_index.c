@@ -1,8 +1,6 @@
 #include "text/word_index.h"
 
 #include "text/hash.h"
-#include "text/phrases.h"
-#include "text/spelling.h"
 
 enum { PAGE_BYTES = 1024, HEAD_BYTES = sizeof(uint32_t) + 1 };
 
@@ -15,12 +13,12 @@ static uint32_t page_of(uint64_t hash, uint32_t pages) {
 }
 
 /* The entries are made three times: to size the whole, to size each page, and to write them. */
-typedef struct {
+struct IndexBuilder {
     IndexPages *pages;
     size_t size;
-} Builder;
+};
 
-static void add_entry(Builder *builder, KeyKind kind, Word key, Word value) {
+void word_index_add(IndexBuilder *builder, KeyKind kind, Word key, Word value) {
     IndexPages *pages = builder->pages;
     size_t size = HEAD_BYTES + value.length;
     builder->size += size;
@@ -36,43 +34,19 @@ static void add_entry(Builder *builder, KeyKind kind, Word key, Word value) {
     *end += size;
 }
 
-static void add_count(Builder *builder, Word word, uint64_t count) {
-    add_entry(builder, KEY_WORD, word, (Word){(const char *)&count, sizeof count});
-}
-
-static void add_word(Builder *builder, Word word, const EmbedSettings *settings) {
-    for (size_t at = 1; settings->phrases && at < word.length; at++)
-        if (word.text[at] == PHRASE_JOINT)
-            add_entry(builder, KEY_PHRASE, (Word){word.text, at}, (Word){"", 0});
-    SpellingKeys keys;
-    for (int i = settings->subwords ? spelling_keys(word, &keys) : 0; i--;)
-        add_entry(builder, KEY_SPELLING, keys.keys[i], word);
-}
-
-static void add_all(Builder *builder, const WordList *words, const WordList *stopwords,
-                    const EmbedSettings *settings) {
-    for (uint32_t id = 0; id < words_size(words); id++) {
-        add_count(builder, words_at(words, id), words_entries(words)[id].count);
-        add_word(builder, words_at(words, id), settings);
-    }
-    for (uint32_t id = 0; id < words_size(stopwords); id++)
-        add_count(builder, words_at(stopwords, id), 0);
-}
-
-bool word_index_build(IndexPages *pages, const WordList *words, const WordList *stopwords,
-                      const EmbedSettings *settings, Error *error) {
-    Builder builder = {pages, 0};
-    add_all(&builder, words, stopwords, settings);
+bool word_index_build(IndexPages *pages, EntryLister *list, const void *context, Error *error) {
+    IndexBuilder builder = {pages, 0};
+    list(context, &builder);
     size_t size = builder.size;
     pages->count = (uint32_t)(size / PAGE_BYTES + 1);
     if (!(pages->ends = allocate(pages->count, sizeof *pages->ends, error))) return false;
-    add_all(&builder, words, stopwords, settings);
+    list(context, &builder);
     for (size_t page = 0, start = 0; page < pages->count; page++) {
         start += pages->ends[page];
         pages->ends[page] = start - pages->ends[page];
     }
     if (!(pages->bytes = allocate(size, 1, error))) return false;
-    add_all(&builder, words, stopwords, settings);
+    list(context, &builder);
     return true;
 }
 

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "text/dictionary.h"
-#include "text/task.h"
 
 typedef enum {
     KEY_WORD = 1,     /* a word of the model, or a stop word; the value is its count, as a u64 */
@@ -21,9 +20,14 @@ typedef struct {
     uint8_t *bytes;
 } IndexPages;
 
-/* Fills zeroed pages. Words come most frequent first. */
-bool word_index_build(IndexPages *pages, const WordList *words, const WordList *stopwords,
-                      const EmbedSettings *settings, Error *error);
+typedef struct IndexBuilder IndexBuilder;
+
+/* The key is not empty, and the value has at most 255 bytes. A key may have many values. */
+void word_index_add(IndexBuilder *builder, KeyKind kind, Word key, Word value);
+
+/* Fills zeroed pages. `list` is called several times, and must add the same entries each time. */
+typedef void EntryLister(const void *context, IndexBuilder *builder);
+bool word_index_build(IndexPages *pages, EntryLister *list, const void *context, Error *error);
 
 static inline Span index_page(const IndexPages *pages, uint32_t number) {
     size_t begin = number ? pages->ends[number - 1] : 0;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "table/store/shadows.h"
+#include "text/task.h"
 #include "text/word_index.h"
 
 typedef struct {
