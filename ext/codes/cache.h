@@ -1,14 +1,14 @@
 /* The codes that this process keeps in memory, shared by all its connections and threads.
  *
  * A snapshot is the directory of one index's chunks, as of one stamp. The directory never changes,
- * and the objects that hang from it are loaded as searches need them. The cache holds the latest
- * snapshot that was seen of each index. */
+ * but the chunks, router and other objects that it points to are loaded as searches need them. For
+ * each index, the cache holds the snapshot that was published last. */
 #pragma once
 
 #include "codes/chunk.h"
 #include "kernel/metric.h"
 
-/* Holds a Shared object, once one is put there. */
+/* An atomic pointer to a reference-counted object. It is NULL until that is loaded. */
 typedef Shared *_Atomic Cached;
 
 typedef struct {
@@ -28,9 +28,9 @@ typedef struct {
     atomic_int column_scans;        /* how often a filter has scanned a column that had no sketch */
 
     /* For a snapshot of pending rows, whose chunks exist only here. See table/query/pending.h. */
-    int64_t log_number; /* with the stamp, it marks how much of the log they follow */
-    size_t first_rows;  /* how many there were before it began to grow */
-    bool whole;         /* they are all the rows, so that the stored index is not needed */
+    int64_t log_number; /* with the stamp, the last log entry that it covers */
+    size_t first_rows;  /* its number of rows when it was last made afresh */
+    bool whole;         /* it has every row, so the stored index is not needed */
 
     size_t count;
     Slot slots[];
@@ -43,7 +43,7 @@ typedef struct {
     const void *owner;
     int64_t identity;
     bool pending;
-    int index; /* which of the table's */
+    int index; /* the number of the vector column */
     int dim;
     Metric metric;
 } CacheKey;
@@ -56,7 +56,7 @@ void cache_release(Snapshot *snapshot);
 /* Puts an object that another snapshot holds in an empty place too. */
 void cache_share(Cached *place, Shared *object);
 
-/* Lets go of an object in a place that will not become part of a snapshot after all. */
+/* Drops one reference to an object, and frees it if that was the last. NULL is allowed. */
 void cache_release_object(Shared *object);
 
 /* Shares with a new snapshot whatever an older one has that is still valid. */
@@ -73,7 +73,8 @@ static inline const void *cache_get(const Cached *place) {
     return atomic_load(place);
 }
 
-/* Takes over the object, and returns it or the equal one that another thread got in first. */
+/* Stores the object in an empty place, which then owns it, and returns it. If another thread filled
+ * the place first, this frees the object and returns that thread's instead. */
 const void *cache_keep(Cached *place, Shared *object);
 
 size_t cache_bytes(void);

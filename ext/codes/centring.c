@@ -39,7 +39,7 @@ bool centroid_is_near(Matrix vectors, const float *centroid, const float *other)
     return true;
 }
 
-/* It has a mean of 0 and a variance of 1. */
+/* Draws uniform noise with a mean of 0 and a variance of 1. */
 static double draw_noise(Random *random) {
     return sqrt(12) * (random_unit(random) - 0.5);
 }

@@ -66,8 +66,9 @@ static inline uint8_t *chunk_bits(const Chunk *chunk, size_t row) {
     return chunk->bits + row * bit_bytes(chunk->dim);
 }
 
-/* What a table's directory says of a chunk. It was sealed, which is to say stored whole, with some
- * rows; it has `rows` after the changes that were logged since. Each change renews the stamp. */
+/* A chunk's row in %_chunks. `sealed` counts the rows that it had when it was last stored whole,
+ * `changes` the additions and removals logged since, and `rows` the rows that it has now. Each
+ * change renews the stamp. */
 typedef struct {
     int64_t id, stamp;
     size_t sealed, rows, changes;
@@ -103,8 +104,8 @@ Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centroid
 /* A chunk of bits, from vectors of 0 and 1. */
 Chunk *chunk_pack(Matrix vectors, const int64_t *rowids, Error *error);
 
-/* Readies a chunk for scans, noting what can spare them from reading its centroid and its rowids.
- */
+/* Readies a chunk for scans. It hashes the centroid and notes whether the rowids are consecutive,
+ * so that a scan can often avoid reading either. */
 void chunk_prepare(Chunk *chunk);
 
 static inline int64_t chunk_rowid(const Chunk *chunk, size_t row) {
@@ -115,10 +116,11 @@ static inline int64_t chunk_rowid(const Chunk *chunk, size_t row) {
  */
 int chunk_select(const Chunk *chunk, size_t first, int count, const RowSet *set, uint8_t *members);
 
-/* As many rows as a kernel takes at once. `next` is the chunk to be scanned after, or NULL. */
+/* Returns up to MAX_RUN rows from `first`, for one call of a kernel. `next` is the chunk that will
+ * be scanned after this one, or NULL; it is used for prefetching. */
 Run chunk_run(const Chunk *chunk, size_t first, const Chunk *next);
 
-/* Start to fetch what quantising a query for the chunk, or refining a row, will read. */
+/* These prefetch what quantising a query for the chunk, or refining a row, will read. */
 void chunk_prefetch_centroid(const Chunk *chunk);
 void chunk_prefetch_factors(const Chunk *chunk, size_t row);
 void chunk_prefetch_row(const Chunk *chunk, size_t row);

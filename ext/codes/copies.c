@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "codes/rowset.h"
 
-/* Copies are worth collapsing if they are this many, and one in so many of their chunk's rows. */
+/* Copies are collapsed only if there are at least 16, and they are at least 1/8 of the chunk. */
 enum { FEWEST_COPIES = 16, SMALLEST_SHARE = 8 };
 
 static bool same_code(const Chunk *chunk, size_t a, size_t b) {
@@ -15,7 +15,8 @@ static bool same_code(const Chunk *chunk, size_t a, size_t b) {
            memcmp(codes->fine + a * bytes, codes->fine + b * bytes, bytes) == 0;
 }
 
-/* A row with about the most frequent norm: the majority vote of the fullest bucket of a hash. */
+/* Returns a row whose norm is probably the most frequent. It hashes the norms into buckets, runs a
+ * majority vote in each, and takes the strongest winner. */
 static size_t find_frequent_row(const Chunk *chunk) {
     struct {
         uint32_t votes, row;

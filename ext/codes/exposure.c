@@ -15,7 +15,8 @@ void exposure_free(Exposure *exposure) {
     array_free(&exposure->removed);
 }
 
-/* The coarse plane's error is small beside the noise in a centroid. */
+/* Adds a row's residual to `sum`. It decodes only the coarse plane, whose error is small beside the
+ * noise in a centroid. */
 static void add_residual(float *restrict sum, const Chunk *chunk, size_t row) {
     size_t half = code_bytes(chunk->dim), pairs = (size_t)chunk->dim - half;
     const uint8_t *coarse = chunk->codes.coarse + row * half;

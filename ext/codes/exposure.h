@@ -26,8 +26,7 @@ bool exposure_add_removed(Exposure *exposure, const Chunk *chunk, size_t row, bo
 
 bool exposure_is_high(const Exposure *exposure, const float *centroid);
 
-/* Whether a chunk's centroid differs from the mean of other rows in the direction of a row of its
- * own, as it does if it has many alike. Shared with those rows, the centroid would outlive that
- * one.
- */
+/* Whether it is unsafe to reuse a chunk's centroid for other rows, whose mean is given. It is
+ * unsafe if the difference of the two points at one of the chunk's own rows, because the reused
+ * centroid would still reveal that row after it was erased. True on failure too. */
 bool exposure_if_shared(const Chunk *chunk, const float *other_mean, Error *error);

@@ -46,7 +46,7 @@ static size_t digit_of(const Hit *hit, bool by_measure, int shift) {
     return (size_t)((bits >> 63 ? ~bits : bits | UINT64_C(1) << 63) >> shift) % DIGIT_VALUES;
 }
 
-/* False if all have the same digit, and nothing was copied. */
+/* One pass of the radix sort. It copies nothing and is false if all hits have the same digit. */
 static bool sort_by_digit(const Heap *heap, int shift, Hit *to) {
     const Hit *from = heap_hits(heap);
     size_t count = heap_count(heap), starts[DIGIT_VALUES + 1] = {0};

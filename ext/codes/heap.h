@@ -45,6 +45,7 @@ void heap_replace_top(Heap *heap, Hit hit);
 /* Restores the order after `hits` was changed directly. */
 void heap_restore(Heap *heap);
 
-/* The same for hits in order of rowid, when most will be popped and none pushed. That is several
- * times quicker, as popping from a large heap misses the cache at every level. */
+/* Like heap_restore, but sorts the hits, which must be in order of rowid. Nothing may be pushed
+ * afterwards. If most hits will be popped this is several times quicker, because popping from a
+ * large heap misses the CPU cache at every level. */
 bool heap_sort(Heap *heap, Error *error);

@@ -1,4 +1,5 @@
-/* A set of rowids, made for a membership test on every row of a table. A zeroed one is empty. */
+/* A set of rowids with a membership test that is fast enough to run on every row of a table. Start
+ * from a zeroed one, and call rowset_seal before any test, even if the set is empty. */
 #pragma once
 
 #include "base/array.h"
@@ -18,7 +19,7 @@ bool rowids_have(const Rowids *rowids, int64_t rowid);
 /* For qsort, on rowids or on structs that start with one. */
 int compare_rowids(const void *a, const void *b);
 
-/* How many of such items, which are in order, start with less than `key`. */
+/* Counts the items whose first member, an int64_t, is less than `key`. They must be sorted. */
 static inline size_t count_below(const void *items, size_t count, size_t size, int64_t key) {
     size_t below = 0;
     for (; count > 0; count /= 2) {
@@ -31,7 +32,7 @@ static inline size_t count_below(const void *items, size_t count, size_t size, i
 /* Sorts them, and drops repeats. */
 void rowids_sort(Rowids *rowids);
 
-/* Drops repeats, and readies the set for the two tests below. */
+/* Sorts the rowids, drops repeats, and builds the bitmap that the tests below need. */
 bool rowset_seal(RowSet *set, Error *error);
 
 bool rowset_has(const RowSet *set, int64_t rowid);

@@ -223,7 +223,8 @@ void scan_rows(Scan *scan, const Chunk *chunk, size_t first, const uint8_t *rows
     scan->waiting = scan->found.count - end;
 }
 
-/* The upper bounds are counted afresh, so that no row counts twice. */
+/* Refines the rows that are still within the threshold, and prunes those that then fall beyond it.
+ * The heap of upper bounds is filled afresh, so that no row counts twice. */
 static void refine_remaining(Scan *scan) {
     drop_distant(scan);
     scan->uppers.hits.count = scan->waiting = 0;
@@ -243,7 +244,8 @@ static void scan_grain(void *context, size_t begin, size_t end, int worker) {
         if (i + 2 < end) prefetch_bytes(job->chunks[i + 2], sizeof(Chunk));
         scan_chunk(scan, job->chunks[i], i + 1 < end ? job->chunks[i + 1] : NULL);
     }
-    /* Rows that a filter picked out have no bounds yet, and are many: threads share the work. */
+    /* Rows that a filter picked out have no bounds yet. Refining them here, once they are many,
+     * shares that work among the threads. */
     if (scan->request.only && scan->found.count > MOST_UNREFINED + 2 * scan->refined) {
         refine_remaining(scan);
         scan->refined = scan->found.count;

@@ -43,7 +43,7 @@ typedef struct {
     _Alignas(CACHE_LINE) ScanRequest request;
     QuantisedQuery quantised;
     uint64_t quantised_for;           /* the hash of the centroid that it is relative to, or 0 */
-    double threshold, code_threshold; /* the same limit, as a distance and as a code distance */
+    double threshold, code_threshold; /* the threshold in the metric, and in code space */
     Heap uppers; /* the `want` least upper bounds, negated so that the greatest is on top */
     ARRAY(Found) found;
     ARRAY(FoundCopies) copies;
@@ -68,7 +68,7 @@ void scan_free(Scan *scan);
  * `next`, if not NULL, is the chunk that will follow, which can be fetched meanwhile. */
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next);
 
-/* Takes rows that something else has picked out, as positions after `first`. */
+/* Adds rows that passed signs_prune. `rows` holds their positions, counted from `first`. */
 void scan_rows(Scan *scan, const Chunk *chunk, size_t first, const uint8_t *rows, int count);
 
 /* Scans many chunks, on threads if they are enough to repay them. */

@@ -1,5 +1,6 @@
-/* The first stage of an approximate scan of far lists, where nearly every row can be ruled out from
- * one bit a dimension. The bits are made from a chunk's codes when first needed, not stored. */
+/* Signs are 1-bit codes: the sign of each element of a rotated residual. An approximate scan tests
+ * them first in lists far from the query, where they prune nearly every row. They are made from a
+ * chunk's codes when first needed, and are cached but never stored. */
 #pragma once
 
 #include "codes/chunk.h"

@@ -1,8 +1,8 @@
-/* Code space: how each metric maps to the things that codes can bound.
+/* Code space: how each metric maps to the two things that codes can bound.
  *
- * The code distance of two vectors is their Euclidean distance, their L1 distance, or minus their
- * dot product. Cosine maps to the Euclidean distance between vectors of unit length. Hamming needs
- * no bounds: see hamming.h. */
+ * The code distance of two vectors is their Euclidean distance, or minus their dot product. Cosine
+ * maps to the Euclidean distance between vectors of unit length, and Hamming to its square. L1 has
+ * no exact mapping: the Euclidean distance is only a lower bound on it. */
 #pragma once
 
 #include "base/memory.h"
@@ -33,7 +33,7 @@ static inline bool metric_uses_dot(Metric metric) {
     __builtin_unreachable();
 }
 
-/* Whether the code distance is Euclidean or a dot product, as the lists of an IVF need. */
+/* Whether an index with this metric may be an IVF. If not, all its chunks are flat. */
 static inline bool metric_has_lists(Metric metric) {
     switch (metric) {
     case METRIC_COSINE:
@@ -51,8 +51,8 @@ bool has_distance(Metric metric, const float *vector, int dim);
 /* Writes the vector as it is in code space, if it has a distance; `out` may be `vector`. */
 bool to_code_space(Metric metric, float *out, const float *vector, int dim);
 
-/* Rounding to unit length moves two vectors by less than the first, and the error of
- * metric_measure in a cosine is less than the second. */
+/* Margins for rounding. UNIT_SLACK bounds how much scaling two vectors to unit length can change
+ * their distance, and COSINE_SLACK bounds the error of metric_measure in a cosine. */
 static const double UNIT_SLACK = 3e-7, COSINE_SLACK = 2e-11;
 
 /* Turns bounds on a code distance into bounds on the metric's, infinite where they were NaN. */
@@ -66,7 +66,7 @@ static inline Bounds from_code_distance(Metric metric, Bounds code) {
 /* The greatest code distance of a row within this distance. */
 double to_code_distance(Metric metric, double distance);
 
-/* Its bounds start out certain. */
+/* Allocates a quantised query. Its bounds are certain until the caller lowers `error_share`. */
 bool quantised_query_init(QuantisedQuery *quantised, Metric metric, int dim, Error *error);
 void quantised_query_free(QuantisedQuery *quantised);
 

@@ -53,7 +53,7 @@ static double likely_misses(double misses, double squares) {
     return misses + STANDARD_ERRORS * sqrt(squares + LEAST_VARIANCE);
 }
 
-/* The least position among the bins at which a search may stop, or infinity. */
+/* The least effort that gives the recall, as a fractional bin number; or infinity if none does. */
 static double enough_bins(const Histogram *histogram, double recall, double pruning_share) {
     double allowed = count_samples(histogram) * (1 - recall);
     double misses = histogram->misses[NEVER], squares = histogram->squares[NEVER];

@@ -10,8 +10,7 @@
 enum {
     CALIBRATION_SAMPLES = 600, /* the histograms remember about this many */
     CALIBRATION_BINS = 128,
-    PRUNING_LEVELS =
-        3, /* level 0 rules out the most rows, and the last only those that it can prove */
+    PRUNING_LEVELS = 3, /* level 0 prunes the most rows; the last uses only certain bounds */
     SHALLOW_DEPTH = 10,
     MIDDLE_DEPTH = 100,
     GREATEST_DEPTH = 1000,
@@ -37,12 +36,13 @@ typedef struct {
     float misses[CALIBRATION_BINS], squares[CALIBRATION_BINS];
 } Histogram;
 
-/* A zeroed one vouches for no recall. */
+/* All the histograms of one index. A zeroed one has no samples, so searches stay exact. */
 typedef struct {
     Histogram histograms[PRUNING_LEVELS][CALIBRATION_BANDS];
 } Calibration;
 
-/* Records one sample: the effort that each of its neighbours took, greatest first. */
+/* Records one sample: the effort that each of its neighbours took, greatest first. Older samples
+ * fade, so that the histogram holds the weight of at most `memory` samples. */
 void calibration_record(Histogram *histogram, const float *efforts, size_t count, size_t memory);
 
 /* The cheapest settings that give a recall among the nearest `depth`. False if there are none. */

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-/* The nearest lists hold most of the neighbours, too many for signs to rule much out. */
+/* The nearest lists hold most of the neighbours, so signs would prune little there. They are used
+ * only after NEAR_ROWS rows, plus NEAR_ROWS_PER_WANT for each row that is wanted. */
 enum { NEAR_ROWS = 384, NEAR_ROWS_PER_WANT = 16, LISTS_AHEAD = 2 };
 
 /* By level of pruning: the standard deviations of error that the test of a row's signs allows. */

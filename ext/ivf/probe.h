@@ -26,7 +26,7 @@ typedef struct {
     void *context;
 } Probe;
 
-/* Whether it rules rows out by bounds that are very likely, in place of certain ones. */
+/* Whether this level prunes by bounds that are very likely, in place of certain ones. */
 static inline bool pruning_takes_risks(int level) {
     return level + 1 < PRUNING_LEVELS;
 }

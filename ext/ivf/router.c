@@ -9,7 +9,8 @@
 /* Gaps are sorted only as finely as their exponent and five more bits. */
 enum { BUCKET_SHIFT = 23 - 5, BUCKETS = 256 << 5 };
 
-/* The codes suffice if all but one list in so many have an error within a share of their spread. */
+/* The centroids' 4-bit codes suffice for routing if fewer than one list in TOLERATED_LISTS has a
+ * quantisation error above TOLERATED_ERROR times its spread. */
 enum { TOLERATED_LISTS = 16 };
 static const float TOLERATED_ERROR = 0.4F;
 
@@ -98,8 +99,9 @@ static void measure_centroids(const Router *router, const QuantisedQuery *quanti
     }
 }
 
-/* The scores are in the query's units. A wide list's rows are mostly farther than its centroid, but
- * its best dot product is higher. */
+/* Scores each list in the quantised query's units; lower is better. The score of the centroid is
+ * corrected by the spread, because a wide list's rows are mostly farther away than its centroid,
+ * while its best dot product is higher. */
 static void score_lists(const Router *router, QuantisedQuery *quantised, const float *query,
                         float *scores) {
     quantised->least_unit = quantised->dot ? 0 : router->median_spread * 0x1p-32F;

@@ -10,7 +10,8 @@
 #include "codes/chunk.h"
 #include "codes/space.h"
 
-/* It is one block, to be released with deallocate(). */
+/* The lists' centroids, quantised for ranking. It is one block, to be released with
+ * deallocate(). */
 typedef struct {
     Shared shared;
     size_t lists;

@@ -84,7 +84,8 @@ bool atomic_resume(Connection *connection, int *code) {
     return true;
 }
 
-/* An INSERT from a SELECT has a journal. This one cannot be kept, as it would keep the table. */
+/* Runs the write inside an INSERT from a SELECT, for which SQLite keeps a statement journal. The
+ * statement is not cached, because it would keep the virtual table from being disconnected. */
 static void attempt_with_journal(WaitingWrite *waiting) {
     Table *table = waiting->table;
     Error *error = waiting->error;

@@ -17,7 +17,7 @@ typedef struct {
 /* Each finds the id of something that belongs to nothing. */
 static const char *const STRAYS[][2] = {
     {"SELECT id FROM @centres WHERE id <> 0 AND id NOT IN (SELECT id FROM @chunks)",
-     "a centre but no chunk"},
+     "a centroid but no chunk"},
     {"SELECT id FROM @codes WHERE id <> 0 AND id >> 1 NOT IN (SELECT id FROM @chunks)",
      "no chunk for the codes"},
 };

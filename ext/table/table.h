@@ -14,7 +14,7 @@
 
 /* What the tables of one connection share. */
 typedef struct {
-    Dialect dialect;  /* each has a Connection of its own */
+    Dialect dialect;  /* each dialect has a Connection of its own */
     uint64_t changes; /* writes and rollbacks so far, which an open cursor may have to heed */
     struct WaitingWrite *waiting_write; /* see atomic.c */
 } Connection;
@@ -79,7 +79,7 @@ static inline StoredVectors *table_vectors(const Table *table, int number) {
  * touch the table in a statement must begin with this. */
 bool table_read_state(Table *table, State *state, Error *error);
 
-/* These see to all the shadow tables. */
+/* These create, rename and drop all the shadow tables. */
 bool table_create(Table *table, Error *error);
 bool table_rename(Table *table, const char *name, Error *error);
 bool table_drop(Table *table, Error *error);

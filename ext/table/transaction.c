@@ -90,7 +90,8 @@ static bool tidy(Table *table, const State *state, Error *error) {
     return !failed(error);
 }
 
-/* Tidying reads vectors. It cannot wait for the commit, as by then they may have changed again. */
+/* This runs upkeep and erasing at once, not at the commit. They read vectors, which may have
+ * changed again by then. */
 bool transaction_store_pending(Table *table, Error *error) {
     Indexer *indexer = table->indexers;
     bool needs_rebuild;

@@ -151,7 +151,7 @@ static bool plan_put(Table *table, RowWrite *write, Error *error) {
 
 static bool write_column(Indexer *indexer, StoredVectors *vectors, const ColumnWrite *column,
                          int64_t rowid, Error *error) {
-    indexer->writes++;
+    indexer->writes += column->leaving.count || column->coded.count;
     for (size_t i = 0; i < column->leaving.count; i++) {
         Placement row = column->leaving.items[i];
         if ((row.chunk && !upkeep_remove_row(indexer, row, error)) ||

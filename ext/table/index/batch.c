@@ -68,7 +68,9 @@ static bool inherit_centroid(Index *index, Matrix vectors, int64_t id, float *me
     return inherits;
 }
 
-/* A list is found by its centroid, so that must stay near the mean. */
+/* Chooses the centroid of a chunk: its rows' mean plus noise (see centroid_blur). A list gets less
+ * noise, because routing needs its centroid near the mean. A flat chunk may instead reuse the
+ * previous chunk's centroid, or take zero. */
 static bool choose_centroid(Index *index, Matrix vectors, int64_t id, float *centroid,
                             Error *error) {
     enum { LIST_BLUR = 6, FLAT_BLUR = 24 };

@@ -17,7 +17,7 @@ static inline Matrix batch_matrix(const Index *index, const Batch *batch) {
 /* How many rows to hold at a time. */
 size_t batch_capacity(const Index *index);
 
-/* Takes a vector of the source, and passes over one that has no distance. */
+/* Adds a row to the batch in code space. It skips a vector that has no distance. */
 bool batch_add(const Index *index, Batch *batch, int64_t rowid, const float *vector, Error *error);
 
 /* Replaces the batch with these rows. */

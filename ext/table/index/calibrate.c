@@ -20,7 +20,8 @@ enum {
     MOST_SURPRISES = 8,
 };
 
-/* Among ordinary neighbours, the distance seldom grows by this factor from one to the next. */
+/* Among ordinary neighbours, the distance seldom grows by this factor from one to the next. A
+ * larger step therefore marks the end of the sample's near copies. */
 static const double LEAP = 1.2;
 
 /* A sample is a surprise if the settings for this recall miss its nearest neighbour, or half of
@@ -86,7 +87,7 @@ static bool begin_search(Calibrator *calibrator, Search *search, size_t k, Error
 
 /* The true neighbours */
 
-/* Reads them from the exact search, from a rank on. */
+/* Reads the true neighbours from the exact search, starting at `rank`. */
 static bool read_truth(Calibrator *calibrator, size_t rank, Error *error) {
     Truth *truth = &calibrator->truth;
     for (truth->count = 0; truth->count < truth->depth; truth->count++) {
@@ -134,7 +135,8 @@ static size_t count_near_copies(Calibrator *calibrator, Error *error) {
     return count;
 }
 
-/* Makes the truth that of a query which has no near copies in the table. */
+/* Replaces the true neighbours with those beyond the sample's near copies, to imitate a query that
+ * has none in the table. */
 static bool pass_near_copies(Calibrator *calibrator, size_t copies, Error *error) {
     Truth *truth = &calibrator->truth;
     truth->floor = truth->hits[copies - 1].distance;

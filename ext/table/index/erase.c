@@ -8,11 +8,11 @@
 
 typedef struct {
     Index *index;
-    Rowids removed; /* rowids */
+    Rowids removed; /* the rowids whose removal is logged in the chunk */
     Exposure exposure;
 } Eraser;
 
-/* No code has a negative norm, so that marks a row as done. */
+/* An erased code is marked by a negative norm, which no real code has. */
 static bool is_erased(const Chunk *chunk, size_t row) {
     return chunk->codes.norms[row] < 0;
 }
@@ -55,7 +55,8 @@ static void visit_addition(void *context, int64_t id, Chunk *row, Error *error) 
         changes_overwrite(&eraser->index->shadows, id, row, error);
 }
 
-/* Returns whether the centroid must go too, in which case the sealed codes are left to that. */
+/* Overwrites the codes of a chunk's removed rows. Returns true if the centroid reveals one of them.
+ * The sealed codes are then left alone, because the caller quantises the chunk again. */
 static bool erase_codes(Index *index, const ChunkEntry *entry, Error *error) {
     Eraser eraser = {.index = index};
     Chunk *sealed = index_load_sealed(index, entry, true, error);
@@ -81,8 +82,8 @@ static bool code_again(Index *index, const ChunkEntry *entry, Error *error) {
     return chunk_seal(index, entry, error);
 }
 
-/* Damage is met before anything is overwritten. It must not stop the commit: 'rebuild' erases such
- * a chunk, but only after the writes that replace any damaged vectors. */
+/* A damaged chunk is skipped; the damage shows before anything is overwritten. It must not stop the
+ * commit, because the user may need to commit new vectors before 'rebuild' can replace it. */
 bool erase_removed_rows(Indexer *indexer, Error *error) {
     Index *index = indexer->index;
     bool any_recoded = false, list_recoded = false;

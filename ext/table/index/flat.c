@@ -7,7 +7,8 @@ static size_t chunk_capacity(const Index *index) {
     return MIN(MAX(index_most_chunk_rows(index), 1), FLAT_ROWS);
 }
 
-/* Until it is sealed, the first row serves as the centroid, which cancels a shared offset. */
+/* Stores a new, empty tail. Its first vector serves as the centroid until it is sealed, which keeps
+ * residuals small when all vectors share an offset. */
 static bool open_tail(Index *index, const float *vector, ChunkEntry *tail, Error *error) {
     *tail = (ChunkEntry){0};
     Chunk *empty =

@@ -7,7 +7,7 @@
 
 enum { FLAT_ROWS = 256 };
 
-/* What adding the next row will take. */
+/* Whether adding the next row will open a new tail, and whether it will seal the tail. */
 typedef struct {
     bool opens, seals;
 } TailForecast;

@@ -8,7 +8,8 @@
 typedef struct {
     Index *index;
 
-    /* Hints for the next insert, which their stamps prove right or wrong. */
+    /* The tail and the centroid that were used last, kept to spare the next insert from reading
+     * them. Their stamps show whether they are still current. */
     ChunkEntry tail;
     FloatArray centroid;
     int64_t centroid_stamp;
@@ -22,7 +23,7 @@ typedef struct {
 
 void indexer_free(Indexer *indexer);
 
-/* These log a change to a chunk, see to %_homes, and bring the entry up to date. The vector is in
+/* These log a change to a chunk, update %_homes, and bring the entry up to date. The vector is in
  * code space. Adding does nothing, and is false without an error, if the entry was out of date. */
 bool indexer_add_code(Indexer *indexer, ChunkEntry *entry, int64_t rowid, const float *vector,
                       Error *error);

@@ -152,7 +152,7 @@ static bool move_row(Indexer *indexer, Placement from, int64_t to, const float *
         indexer_remove_code(indexer, &entry, from.rowid, error);
     return (chunks_find(&index->shadows, to, &entry, error) &&
             indexer_add_code(indexer, &entry, from.rowid, vector, error)) ||
-           fail_damaged(error, "a centre but no chunk", to);
+           fail_damaged(error, "a centroid but no chunk", to);
 }
 
 /* Lists of copies share one centroid, and their rows must not all move to the first of them. */
@@ -168,8 +168,8 @@ static int64_t choose_list(const ListCentroids *lists, Placement from, size_t ne
     return stays ? from.chunk : ids[nearest];
 }
 
-/* In a list, such a row could not be found by its centroid, and would drag that away from the rest.
- */
+/* Whether a row is far from even its nearest centroid. In that list, routing would not find it, and
+ * it would drag the centroid away from the other rows. */
 static bool is_outlier(const ListCentroids *lists, size_t nearest, float typical_spread,
                        const float *vector) {
     Matrix centroids = lists->matrix;
@@ -208,7 +208,8 @@ bool lists_assign(Indexer *indexer, const Placements *rows, Rowids *outliers, Er
 
 /* Building from nothing */
 
-/* Every so many rows are an even sample, even of a table that was filled cluster by cluster. */
+/* Loads the sample for k-means: one random row from each of many equal stretches of rowids. That is
+ * fair even to a table that was filled cluster by cluster. */
 static bool load_sample(Index *index, const Rowids *rowids, size_t lists, Batch *sample,
                         Error *error) {
     size_t count = rowids->count;
@@ -223,8 +224,9 @@ static bool load_sample(Index *index, const Rowids *rowids, size_t lists, Batch 
     return ok;
 }
 
-/* Copies would waste centroids, so k-means sees each vector once, and they get fewer centroids in
- * proportion. Returns the number of centroids, which is at most `lists`. */
+/* Runs k-means on a sample, and returns the number of centroids, which is at most `lists`.
+ * Duplicates would waste centroids, so k-means sees each vector once, and k shrinks in
+ * proportion. */
 static size_t train_centroids(Index *index, const Rowids *rowids, size_t lists, float *centroids,
                               Progress *progress, Error *error) {
     Batch sample = {0};

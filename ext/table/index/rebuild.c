@@ -11,7 +11,8 @@ static bool lists_fit(const Index *index, size_t rows) {
     return index_most_chunk_rows(index) >= MAX(4 * rows / target, OVERGROWN * target);
 }
 
-/* Lists stay until the table is half the size at which they came. */
+/* An index keeps its lists until it has shrunk to half the size that first called for them, so that
+ * a table near that size is not rebuilt again and again. */
 bool index_deserves_lists(const Index *index, const State *state, size_t rows, bool has_lists) {
     return state->recall < 1 && metric_has_lists(index->metric) && lists_fit(index, rows) &&
            lists_are_worthwhile(index_dim(index), has_lists ? 2 * rows : rows);

@@ -93,7 +93,8 @@ static bool add_unassigned(Placements *unassigned, const Rowids *rowids, Error *
     return !failed(error);
 }
 
-/* If the rows make several lists, their new centroids may leave them nearer to another list's. */
+/* Stores a dropped list's rows as one new list or several. After a split, a row may be nearer to
+ * another list's centroid, so the rows are then added to `unassigned` to be assigned again. */
 static bool store_again(Upkeep *upkeep, const Rowids *rowids, Placements *unassigned,
                         Error *error) {
     size_t count = rowids->count;
@@ -156,8 +157,8 @@ static bool renew_lists(Upkeep *upkeep, Error *error) {
     return !failed(error);
 }
 
-/* The samples that the churn has earned, with a fraction rounded up or down by chance. New
- * centroids always get one, as a check. */
+/* How many calibration samples to take: a number in proportion to the rows that have joined or left
+ * the lists, rounded at random. It is at least one if any centroid is new. */
 static size_t samples_due(const Upkeep *upkeep) {
     Random random = {upkeep->rows * 31 + upkeep->churn};
     size_t earned =

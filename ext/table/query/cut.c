@@ -53,9 +53,9 @@ bool cut_check(CutHistory *history, Plan *plan, const Declaration *declaration,
     }
     if (failed(error) || !previous.seen) return !failed(error);
     plan->joins.query |= history->query != previous.query;
-    bool in_doubt = history->keys != previous.keys ||
-                    (!plan->joins.query && history->conditions != previous.conditions);
-    return !in_doubt || fail(error, ERROR_INPUT,
-                             "k could apply before or after a condition whose value comes from "
-                             "another table: " LIMIT_ADVICE);
+    bool ambiguous = history->keys != previous.keys ||
+                     (!plan->joins.query && history->conditions != previous.conditions);
+    return !ambiguous || fail(error, ERROR_INPUT,
+                              "k could apply before or after a condition whose value comes from "
+                              "another table: " LIMIT_ADVICE);
 }

@@ -1,10 +1,11 @@
-/* Refuses a `k` whose meaning is in doubt.
+/* Refuses a `k` whose meaning is ambiguous.
  *
- * `k` cuts a search after the rows that pass its conditions. But SQLite merges a view into the
- * statement that uses it, so a join's condition, which belongs after the view's cut, reaches the
- * table looking just like the view's own. It gives itself away by changing from one search to the
- * next while the query does not. A query that changes too is a search for each row, whose
- * conditions belong before the cut; but a join on the key never does. */
+ * `k` cuts a search off after that many rows have passed its conditions. But SQLite merges a view
+ * into the statement that uses it. A join's condition, which belongs after the view's cut, then
+ * looks to the table just like one of the view's own. It can be recognised because its value
+ * changes from one search to the next while the query does not. If the query changes too, the
+ * statement runs one search for each outer row, and its conditions belong before the cut. A join on
+ * the key never belongs before it. */
 #pragma once
 
 #include "table/query/plan.h"

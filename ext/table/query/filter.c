@@ -27,7 +27,8 @@ static bool too_dense(Filter *filter, sqlite3_stmt *statement, size_t table_rows
     return matches * DENSE_INDEX > table_rows;
 }
 
-/* Without a snapshot, it never gives up. */
+/* Lists the passing rows by running the condition's SQL. False on failure, or if it gives up
+ * because too many pass. Without a snapshot, it never gives up. */
 static bool list_by_scan(Rows *rows, Filter *filter, Snapshot *snapshot, Error *error) {
     sqlite3_stmt *statement =
         sql_borrow_built(rows->shadows, select_passing(rows, filter, ""), error);

@@ -17,8 +17,9 @@ static const double FILTER_DISCOUNT = 0.6;
 static const double SMALL_RAISE = 1.15;
 enum { SMALL_RAISES = 4, MOST_RAISES = 128 };
 
-/* Beside the cost of a level, that of the levels below is lost in the rounding. SQLite breaks the
- * tie by the number of rows, so inner searches look rows up, for which they promise a few less. */
+/* Each level multiplies a search's cost by LEVEL_FACTOR, so the costs of lower levels are lost in
+ * SQLite's rounding. SQLite breaks such ties by the number of rows. A search that can look rows up
+ * therefore promises a few less, so that it is preferred for the inner loop. */
 static const double LEVEL_FACTOR = 1e7, LOOK_UP_ROWS = 80;
 enum { MOST_LEVELS = 4 };
 

@@ -46,7 +46,7 @@ static bool score(const Reranker *reranker, int64_t rowid, const float *vector, 
     return measure_row(reranker, rowid, vector, hit, error) && belongs(reranker, hit);
 }
 
-/* Keeps the `want` least rowids that are due in a heap, complemented so that the greatest is on
+/* Keeps the `want` least rowids that pass is_due in a heap, complemented so that the greatest is on
  * top. True if it may have left any out. */
 static bool keep_first_copies(const Reranker *reranker, const ScanRequest *request,
                               const Copies *copies, Hit hit, Heap *kept, Error *error) {
@@ -64,7 +64,8 @@ static bool keep_first_copies(const Reranker *reranker, const ScanRequest *reque
     return heap_count(kept) == request->want;
 }
 
-/* Where the index can lag, any of the copies may have been changed since, and all may have. */
+/* Measures the vector that the copies share, from the first row that still has it. If the index can
+ * lag behind its source, some or all may have changed. False if none has it, or on failure. */
 static bool measure_copies(const Reranker *reranker, const FoundCopies *found, size_t count,
                            Hit *hit, Error *error) {
     VectorSource *source = reranker->index->vectors;
@@ -115,7 +116,8 @@ bool reranker_take_scan(Reranker *reranker, const Scan *scan, Error *error) {
     return !failed(error);
 }
 
-/* This connection may have deleted the row since the scan. */
+/* Handles a candidate that has no vector. That is damage if the snapshot's stamp is still current;
+ * otherwise the row may just have been deleted since the scan. */
 static bool excuse_missing(const Reranker *reranker, int64_t rowid, Error *error) {
     State state;
     if (!reranker->stamp || !state_read(reranker->index->state, &state, error))
@@ -149,13 +151,14 @@ static bool next_measured(Reranker *reranker, Hit *hit) {
 
 bool reranker_next(Reranker *reranker, size_t patience, Hit *hit, Error *error) {
     if (reranker->measured) return next_measured(reranker, hit);
-    /* A candidate that could tie is scored too, as the rowid decides between equals. */
+    /* A candidate that could tie is reranked too, as the rowid decides between equals. */
     while (heap_count(&reranker->pending) &&
            !(best_distance(&reranker->ready) < best_distance(&reranker->pending)))
         if (patience-- == 0 || !score_best_candidate(reranker, error)) return false;
     if (!heap_count(&reranker->ready)) return false;
     *hit = reranker->after = heap_pop(&reranker->ready);
-    /* A row that is pending has an old code too, and so may have been a candidate twice. */
+    /* A row that changed after it was indexed has two codes (see pending.h), and so may have been a
+     * candidate twice. */
     while (heap_count(&reranker->ready) && heap_hits(&reranker->ready)->rowid == hit->rowid)
         heap_pop(&reranker->ready);
     return true;

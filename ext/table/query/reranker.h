@@ -9,7 +9,7 @@ typedef struct {
     Index *index;
     const Query *query;
     Heap pending;     /* candidates, by lower bound */
-    Heap ready;       /* scored rows, by distance */
+    Heap ready;       /* reranked rows, by exact distance */
     Hit after, until; /* only rows after the first, and up to the second, are kept */
     bool measured;    /* the candidates have their true distances, so no vector need be read */
     int64_t stamp;    /* of a snapshot in which every candidate has a vector, or 0 */
@@ -20,7 +20,8 @@ static inline Hit end_of_distance(double distance) {
     return (Hit){distance, -__builtin_inf(), INT64_MAX};
 }
 
-/* Empties it for the rows from `after`, which follows each row given out, up to a distance. */
+/* Empties the reranker for a new round, which keeps the rows that follow `after`, up to the
+ * threshold. `after` is not reset: it advances as each row is given out. */
 void reranker_reset(Reranker *reranker, double threshold);
 
 /* Takes what a finished scan knows besides its candidates. Of rows that tie, as copies of one
@@ -34,7 +35,7 @@ bool reranker_next(Reranker *reranker, size_t patience, Hit *hit, Error *error);
 /* How many candidates must still be read before the next result. */
 size_t reranker_backlog(const Reranker *reranker);
 
-/* Scores every row of the table, or of `only`, in one pass over the file. */
+/* Measures every row of the table, or of `only`, exactly, in one pass over the vectors. */
 bool reranker_score_all(Reranker *reranker, const RowSet *only, bool many_wanted, Error *error);
 
 void reranker_free(Reranker *reranker);

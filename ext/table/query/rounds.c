@@ -117,7 +117,8 @@ static bool exact_round(Search *search, const View *view, Error *error) {
 /* Approximate rounds. Each searches afresh for the nearest `depth` rows, just as calibration did,
  * and gives out those that follow the last one given. A row that one round missed stays missed. */
 
-/* Rows that were missed will turn up now, too late, so it makes room for as many as were given. */
+/* Runs one approximate scan. Rows that earlier rounds missed may turn up now, too late to be given
+ * out, so `want` is raised by the number of rows given so far. */
 static bool probe_round(Search *search, const View *view, size_t want, ProbeSettings settings,
                         Error *error) {
     want += search->hits.count;
@@ -126,7 +127,8 @@ static bool probe_round(Search *search, const View *view, size_t want, ProbeSett
     return gather(search, view, request, &settings, error);
 }
 
-/* The depths of a stream do not depend on its LIMIT, so pages of it fit together. */
+/* The depth of the next approximate round: `k` but at least 10, or else 10, 100, 1000 in turn. It
+ * ignores the LIMIT, so that pages read with different LIMITs and OFFSETs fit together. */
 static size_t next_depth(const Search *search) {
     if (search->query.k < SIZE_MAX) return MAX(search->query.k, SHALLOW_DEPTH);
     return search->depth ? search->depth * (MIDDLE_DEPTH / SHALLOW_DEPTH) : SHALLOW_DEPTH;

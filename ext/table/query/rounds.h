@@ -15,5 +15,6 @@ enum { PATIENCE = 256 };
 bool round_first(Search *search, Error *error);
 bool round_next(Search *search, Error *error);
 
-/* Gives up the round for a last one, if reading its candidates would take longer than that. */
+/* Abandons the round for one pass over all the vectors, if that is quicker than reranking the
+ * remaining candidates one by one. */
 bool round_reconsider(Search *search, Error *error);

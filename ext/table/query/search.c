@@ -34,7 +34,8 @@ void search_begin(Search *search, const State *state, Query query, Condition con
     search->state = *state;
 }
 
-/* An approximate round has more candidates than its depth, but vouches for none of the rest. */
+/* An approximate round ends at its depth even if candidates remain, because the recall was
+ * calibrated only to that depth. */
 static bool round_is_over(const Search *search) {
     const Reranker *reranker = &search->reranker;
     return heap_count(&reranker->pending) + heap_count(&reranker->ready) == 0 ||

@@ -103,8 +103,8 @@ static bool route_query(Index *index, Snapshot *snapshot, Scan *scan, Route *rou
     return router && router_route(router, &scan->quantised, scan->request.query, route, error);
 }
 
-/* Equal codes need not mean equal vectors, so these are read. Unmarks the rows that differ from
- * the first. False if that has no vector, or on failure. */
+/* Reads the marked rows' vectors, since equal codes need not mean equal vectors, and unmarks those
+ * that differ from the first. False if none has a vector, or on failure. */
 static bool confirm_copies(Index *index, const Chunk *chunk, bool *is_copy, uint64_t *fingerprint,
                            Error *error) {
     Buffer first = {0};

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Each has a name, a type, and perhaps another name for where sqlite-vec leaves the first free. */
+/* Each hidden column has a name and a type. Some have a second name, for tables in the dialect of
+ * sqlite-vec, where the user may have taken the first. */
 static const char *const HIDDEN_COLUMNS[HIDDEN_COUNT][3] = {
     [HIDDEN_SELF] = {"self", "", "vecsim_self"},
     [HIDDEN_K] = {"k", "INTEGER"},

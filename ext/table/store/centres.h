@@ -1,5 +1,5 @@
 /* The shadow table %_centres(id, centre): each chunk's centroid and then its spread, as a checked
- * blob of float32. */
+ * blob of float32 (see checked.h). Id 0 holds the centroid of the router's own codes. */
 #pragma once
 
 #include "codes/chunk.h"

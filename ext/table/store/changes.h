@@ -8,7 +8,7 @@
 
 bool changes_define(Shadows *shadows, Defining how, Error *error);
 
-/* Each logs the change that the entry counted last. */
+/* These log one change, which chunks_advance must already have counted in the entry. */
 bool changes_log_addition(Shadows *shadows, const ChunkEntry *entry, const Chunk *row,
                           Error *error);
 bool changes_log_removal(Shadows *shadows, const ChunkEntry *entry, int64_t rowid, Error *error);

@@ -1,4 +1,5 @@
-/* Blobs that end in an 8-byte checksum of their bytes and of a key, which tells their place. */
+/* A checked blob ends in an 8-byte checksum of its bytes and of its key. Including the key detects
+ * a blob that is intact but in the wrong row. */
 #pragma once
 
 #include "table/store/shadows.h"

@@ -66,7 +66,7 @@ bool chunks_remove(Shadows *shadows, int64_t id, Error *error) {
     return sql_execute(shadows, error, "DELETE FROM @chunks WHERE id = ?", INTEGER(id));
 }
 
-/* An authorizer can keep single columns out of an UPDATE. */
+/* Reads an entry back after a write, because an authorizer can drop columns from an UPDATE. */
 static bool verify_entry(Shadows *shadows, const ChunkEntry *entry, Error *error) {
     ChunkEntry stored;
     if (chunks_find(shadows, entry->id, &stored, error) && stored.stamp == entry->stamp &&

@@ -21,6 +21,6 @@ bool codes_remove(Shadows *shadows, int64_t id, Error *error);
 /* Like codes_write, but for the same number of rows. It writes only the pages that differ. */
 bool codes_overwrite(Shadows *shadows, int64_t id, const Chunk *chunk, Error *error);
 
-/* These see to the router's codes and spreads. */
+/* These read and write the router's codes and spreads. */
 bool codes_read_router(Shadows *shadows, Router *router, Error *error);
 bool codes_write_router(Shadows *shadows, const Router *router, Error *error);

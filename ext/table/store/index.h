@@ -35,7 +35,7 @@ Chunk *index_encode(const Index *index, Matrix vectors, const int64_t *rowids,
 /* The name of its snapshots in the cache, or of those of its pending rows. */
 CacheKey index_cache_key(const Index *index, const State *state, bool pending);
 
-/* Those four tables, and %_homes. */
+/* Creates or empties %_chunks, %_centres, %_codes, %_changes and %_homes. */
 bool index_define(Index *index, Defining how, Error *error);
 
 /* How many rows a chunk can have under the connection's limit on the length of a value. */
@@ -54,7 +54,7 @@ bool index_list_rows(Index *index, const ChunkEntry *entry, Rowids *rowids, Erro
 bool index_store_chunk(Index *index, int64_t id, const Chunk *chunk, Error *error);
 bool index_drop_chunk(Index *index, int64_t id, Error *error);
 
-/* It has the lists' centroids too, if their codes do not suffice. */
+/* Loads the router, with full-precision centroids too if their codes are too coarse for routing. */
 Router *index_load_router(Index *index, size_t lists, Error *error);
 
 /* Stores the router afresh. This must follow any list that is stored or dropped. */

@@ -80,7 +80,8 @@ bool sql_blob(sqlite3_stmt *statement, int column, Value *blob, Error *error);
 /* Appends fixed SQL to SQL that is being built. */
 void sql_expand(const Shadows *shadows, sqlite3_str *sql, const char *fixed);
 
-/* Built SQL is lent to one user at a time. The second frees its argument. */
+/* These lend a prepared statement for SQL that was built at run time, until sql_give_back keeps it
+ * for reuse. sql_borrow_built frees its argument. */
 sqlite3_stmt *sql_borrow(Shadows *shadows, const char *sql, Error *error);
 sqlite3_stmt *sql_borrow_built(Shadows *shadows, sqlite3_str *sql, Error *error);
 void sql_give_back(Shadows *shadows, sqlite3_stmt *statement);

@@ -17,9 +17,9 @@ typedef struct {
 /* How far the stored index lags behind a source that other programs write. */
 typedef struct {
     enum {
-        BACKLOG_LOGGED,  /* by the rows that are logged after `first` */
-        BACKLOG_ALL,     /* it is of no use, but `last` still changes with every write */
-        BACKLOG_UNKNOWN, /* it is of no use, and nothing shows a write */
+        BACKLOG_LOGGED,  /* it lacks the rows that are logged after `first` */
+        BACKLOG_ALL,     /* the index is unusable, but `last` changes with every write */
+        BACKLOG_UNKNOWN, /* the index is unusable, and writes cannot be detected */
     } kind;
     LogMark first, last;
 } Backlog;

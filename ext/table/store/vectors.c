@@ -133,7 +133,7 @@ static bool learn_page_size(StoredVectors *vectors, Error *error) {
                                         "PRAGMA \"%w\".page_size", vectors->shadows->owner->schema);
     sql_integer(pragma, &page, error);
     sqlite3_finalize(pragma);
-    /* Any head size is right, so an authorizer that forbids PRAGMA need not stop the write. */
+    /* A wrong page size only wastes space, so a forbidden PRAGMA need not stop the write. */
     if (sql_was_forbidden(error)) error_clear(error);
     if (!failed(error)) vectors->page_size = page ? (size_t)page : 4096;
     return !failed(error);
