@@ -58,6 +58,15 @@ bool is_command(const Declaration *declaration, int count, sqlite3_value **argum
            !value_is_null(command_of(declaration, arguments));
 }
 
+bool command_is(const Declaration *declaration, int count, sqlite3_value **arguments,
+                const char *word, Error *error) {
+    if (!is_command(declaration, count, arguments)) return false;
+    sqlite3_value *command = command_of(declaration, arguments);
+    size_t length;
+    const char *text = value_is_blob(command) ? NULL : value_text(command, &length, error);
+    return text && is_word(text, word);
+}
+
 bool command_run(Table *table, sqlite3_value **arguments, Error *error) {
     sqlite3_value *command = command_of(&table->declaration, arguments);
     if (value_is_blob(command))

@@ -5,4 +5,6 @@
 
 /* These take the arguments of xUpdate. */
 bool is_command(const Declaration *declaration, int count, sqlite3_value **arguments);
+bool command_is(const Declaration *declaration, int count, sqlite3_value **arguments,
+                const char *word, Error *error);
 bool command_run(Table *table, sqlite3_value **arguments, Error *error);

@@ -201,7 +201,7 @@ static void return_declared(Cursor *cursor, sqlite3_context *context, int column
     const Declaration *declaration = &cursor->table->declaration;
     if (column == declaration->rowid_alias) {
         sqlite3_result_int64(context, cursor->hit.rowid);
-    } else if (declaration->columns[column].is_vector && !cursor->table->rows.elsewhere) {
+    } else if (declaration->columns[column].is_vector && !cursor->table->content) {
         VectorSource *source = cursor->table->indexes[declaration->columns[column].vector].vectors;
         const float *vector = source_read(source, cursor->hit.rowid, error);
         if (vector) result_vector_as(context, source->element, vector, source->dim);

@@ -142,14 +142,17 @@ static int is_shadow(const char *suffix) {
     return is_shadow_suffix(suffix);
 }
 
-/* Damage is a finding for PRAGMA integrity_check, not a failure of it. */
+int module_report_finding(char **finding, const char *name, const Error *error) {
+    int code = host_fail_method(finding, name, error);
+    return (code == SQLITE_CORRUPT_VTAB || code == SQLITE_ERROR) && *finding ? SQLITE_OK : code;
+}
+
 static int on_integrity(sqlite3_vtab *base, const char *schema, const char *name, int flags,
                         char **finding) {
     (void)schema, (void)flags;
     Error error = {0};
     integrity_check((Table *)base, &error);
-    int code = host_fail_method(finding, name, &error);
-    return (code == SQLITE_CORRUPT_VTAB || code == SQLITE_ERROR) && *finding ? SQLITE_OK : code;
+    return module_report_finding(finding, name, &error);
 }
 
 const Module TABLE_MODULE = {
@@ -177,13 +180,8 @@ const Module TABLE_MODULE = {
             .xFindFunction = on_find_function,
             .xRename = on_rename,
             .xShadowName = is_shadow,
-#if SQLITE_VERSION_NUMBER >= 3044000
-            .xIntegrity = on_integrity,
-#endif
         },
-#if SQLITE_VERSION_NUMBER < 3044000
-    .xIntegrity = on_integrity,
-#endif
+    .MODULE_INTEGRITY = on_integrity,
 };
 
 static void refuse_match(sqlite3_context *context, int count, sqlite3_value **arguments) {

@@ -11,7 +11,16 @@ typedef struct {
 #endif
 } Module;
 
+#if SQLITE_VERSION_NUMBER < 3044000
+#define MODULE_INTEGRITY xIntegrity
+#else
+#define MODULE_INTEGRITY methods.xIntegrity
+#endif
+
 /* Its methods expect a Connection as their client data. */
 extern const Module TABLE_MODULE;
+
+/* The end of an xIntegrity. Damage is a finding for PRAGMA integrity_check, not a failure of it. */
+int module_report_finding(char **finding, const char *name, const Error *error);
 
 int module_register(sqlite3 *db);

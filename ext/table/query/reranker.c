@@ -17,14 +17,16 @@ static bool within(Bounds bounds, double value) {
     return value >= bounds.lower && value <= bounds.upper;
 }
 
-/* False if the vector has no distance: it is all zeros under cosine, unless it is damaged. */
+/* False if the vector has no distance: it is all zeros under cosine, or it is not finite, which
+ * is damage unless other programs write it. */
 static bool measure_row(const Reranker *reranker, int64_t rowid, const float *vector, Hit *hit,
                         Error *error) {
     Metric metric = reranker->index->metric;
     double measure =
         metric_measure(metric, vector, reranker->query->vector.items, index_dim(reranker->index));
     *hit = (Hit){metric_distance(metric, measure), measure, rowid};
-    if (!isfinite(measure)) source_check(reranker->index->vectors, rowid, vector, error);
+    if (!isfinite(measure) && !source_can_lag(reranker->index->vectors))
+        source_check(reranker->index->vectors, rowid, vector, error);
     return isfinite(measure);
 }
 

@@ -28,12 +28,12 @@ static bool narrow(MarkRange *range, const Comparison *comparison) {
 }
 
 /* The marks that the condition allows in a column. False if it allows any, or there is an index. */
-static bool find_range(const Declaration *declaration, const Condition *condition, int column,
-                       MarkRange *range) {
-    const Column *declared = &declaration->columns[column];
+static bool find_range(const Rows *rows, const Condition *condition, int column, MarkRange *range) {
+    const Column *declared = &rows->declaration->columns[column];
+    bool has_index = declared->unique || (declared->indexed && !rows->elsewhere);
     bool found = false;
     *range = (MarkRange){NULL_MARK + 1, UINT32_MAX};
-    for (int i = 0; i < condition->count && !declared->indexed && !declared->unique; i++)
+    for (int i = 0; i < condition->count && !has_index; i++)
         if (condition->comparisons[i].term.column == column)
             found |= narrow(range, &condition->comparisons[i]);
     return found;
@@ -69,10 +69,10 @@ static const Sketch *find_sketch(Rows *rows, Snapshot *snapshot, int column, Err
 
 bool shortlist_rows(Rows *rows, Snapshot *snapshot, const Condition *condition, Rowids *rowids,
                     Error *error) {
-    if (rows->elsewhere) return false; /* a write to those rows renews no stamp */
+    if (rows->elsewhere && !rows->stamped) return false;
     for (int column = 0; column < MIN(rows->declaration->count, MOST_SKETCHES); column++) {
         MarkRange range;
-        if (!find_range(rows->declaration, condition, column, &range)) continue;
+        if (!find_range(rows, condition, column, &range)) continue;
         const Sketch *sketch = find_sketch(rows, snapshot, column, error);
         if (sketch && sketch_select(sketch, range, sketch->rows / LONGEST_SHARE, rowids, error))
             return true;

@@ -13,6 +13,7 @@ typedef struct {
     /* If the rows are in some other table, this is the SQL for it, or for a subquery in brackets.
      * It has a `rowid` and every declared column, the vectors too. Such rows are only read. */
     const char *elsewhere;
+    bool stamped; /* every write to such rows renews the stamp of the index's snapshots */
 
     char *insert_sql[2]; /* plain, and OR REPLACE */
 } Rows;

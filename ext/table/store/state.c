@@ -79,6 +79,8 @@ static bool read_any_format(StateTable *stored, State *state, Error *error) {
 }
 
 bool state_read(StateTable *stored, State *state, Error *error) {
+    *state = stored->fixed;
+    if (state->version) return !failed(error);
     if (read_any_format(stored, state, error) &&
         !(state->identity && state->stamp && state->recall > 0 && state->recall <= 1 &&
           state->dim >= 0 && state->dim <= MAX_DIM))

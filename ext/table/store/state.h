@@ -43,6 +43,7 @@ typedef struct {
     Shadows *shadows;
     double declared_recall;
     bool in_current_format; /* when it was last read */
+    State fixed;            /* if this has a version, it is the state, and nothing is stored */
 } StateTable;
 
 /* Creates the state; or, on a damaged table, puts a sound one in place. */
