@@ -21,8 +21,37 @@ static bool open_tail(Index *index, const float *vector, ChunkEntry *tail, Error
     return ok;
 }
 
-static bool seal(Index *index, ChunkEntry *tail, Error *error) {
-    bool ok = chunk_seal(index, tail, error);
+/* Keeps a row that has been added to the tail, which had the stamp `before`, if it has the others.
+ * Long vectors would take much memory, and reading them back is a small part of their cost. */
+static bool remember_row(Indexer *indexer, int64_t before, int64_t rowid, const float *vector,
+                         Error *error) {
+    enum { LONGEST_KEPT = 1024 };
+    Batch *rows = &indexer->tail_rows;
+    const ChunkEntry *tail = &indexer->tail;
+    size_t dim = (size_t)index_dim(indexer->index);
+    if (tail->rows == 1) batch_clear(rows);
+    if (dim > LONGEST_KEPT || (tail->rows > 1 && before != indexer->tail_rows_stamp)) return true;
+    indexer->tail_rows_stamp = 0;
+    if (!array_append(&rows->floats, vector, dim, error) ||
+        !array_push(&rows->rowids, rowid, error))
+        return false;
+    indexer->tail_rows_stamp = tail->stamp;
+    return true;
+}
+
+static bool add_to_tail(Indexer *indexer, int64_t rowid, const float *vector, Error *error) {
+    int64_t before = indexer->tail.stamp;
+    return indexer_add_code(indexer, &indexer->tail, rowid, vector, error) &&
+           remember_row(indexer, before, rowid, vector, error);
+}
+
+/* A step that is being proven must run every statement that it may ever need: see table/atomic.h.
+ */
+static bool seal(Indexer *indexer, Error *error) {
+    ChunkEntry *tail = &indexer->tail;
+    bool ok = indexer->tail_rows_stamp == tail->stamp && !indexer->index->shadows.owner->verifying
+                  ? batch_store(indexer->index, &indexer->tail_rows, tail->id, NULL, error)
+                  : chunk_seal(indexer->index, tail, error);
     *tail = (ChunkEntry){.id = tail->id, .sealed = tail->rows, .rows = tail->rows};
     return ok;
 }
@@ -55,11 +84,10 @@ bool flat_add(Indexer *indexer, int64_t rowid, const float *vector, Error *error
     ChunkEntry *tail = &indexer->tail;
     size_t capacity = chunk_capacity(index);
     bool added =
-        (is_open(tail, capacity) && indexer_add_code(indexer, tail, rowid, vector, error)) ||
-        (find_tail(index, vector, tail, error) &&
-         indexer_add_code(indexer, tail, rowid, vector, error));
+        (is_open(tail, capacity) && add_to_tail(indexer, rowid, vector, error)) ||
+        (find_tail(index, vector, tail, error) && add_to_tail(indexer, rowid, vector, error));
     if (!added) return fail_damaged(error, "no room for the code of rowid", rowid);
-    return rows_taken(tail) < capacity || seal(index, tail, error);
+    return rows_taken(tail) < capacity || seal(indexer, error);
 }
 
 bool flat_store(Index *index, const Rowids *rowids, Progress *progress, Error *error) {

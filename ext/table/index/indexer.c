@@ -5,6 +5,7 @@
 
 void indexer_free(Indexer *indexer) {
     array_free(&indexer->centroid);
+    batch_free(&indexer->tail_rows);
     array_free(&indexer->unerased);
 }
 

@@ -2,8 +2,7 @@
  * transaction has left for its commit to do. */
 #pragma once
 
-#include "table/store/homes.h"
-#include "table/store/index.h"
+#include "table/index/batch.h"
 
 typedef struct {
     Index *index;
@@ -13,6 +12,8 @@ typedef struct {
     ChunkEntry tail;
     FloatArray centroid;
     int64_t centroid_stamp;
+    Batch tail_rows; /* all of them, as of that stamp; sealing the tail then reads nothing back */
+    int64_t tail_rows_stamp;
 
     /* The transaction so far. */
     size_t writes;
