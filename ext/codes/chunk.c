@@ -50,7 +50,18 @@ static float measure_spread(const Chunk *chunk) {
     return (float)sqrt(squares / (double)MAX(chunk->rows, 1));
 }
 
-Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centroid, Error *error) {
+static Chunk *pack(Matrix vectors, const int64_t *rowids, Error *error) {
+    Chunk *chunk = chunk_new((ChunkShape){vectors.dim, true}, vectors.count, false, error);
+    for (size_t row = 0; chunk && row < vectors.count; row++) {
+        if (rowids) chunk->rowids[row] = rowids[row];
+        kernels.elements->to_bits(chunk_bits(chunk, row), matrix_row(vectors, row), vectors.dim);
+    }
+    return chunk;
+}
+
+Chunk *chunk_encode(Metric metric, Matrix vectors, const int64_t *rowids, const float *centroid,
+                    Error *error) {
+    if (shape_for_metric(metric, vectors.dim).bits) return pack(vectors, rowids, error);
     int dim = vectors.dim;
     float *work = allocate(code_span(dim), sizeof *work, error);
     Chunk *chunk = work ? chunk_new(shape_of_codes(dim), vectors.count, true, error) : NULL;
@@ -59,19 +70,10 @@ Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centroid
         if (rowids) memcpy(chunk->rowids, rowids, vectors.count * sizeof *rowids);
         for (size_t row = 0; row < vectors.count; row++)
             kernels.codes->encode(&chunk->codes, row, matrix_row(vectors, row), centroid, dim,
-                                  work);
+                                  metric == METRIC_L1, work);
         chunk->centroid[dim] = measure_spread(chunk);
     }
     deallocate(work);
-    return chunk;
-}
-
-Chunk *chunk_pack(Matrix vectors, const int64_t *rowids, Error *error) {
-    Chunk *chunk = chunk_new((ChunkShape){vectors.dim, true}, vectors.count, false, error);
-    for (size_t row = 0; chunk && row < vectors.count; row++) {
-        chunk->rowids[row] = rowids[row];
-        kernels.elements->to_bits(chunk_bits(chunk, row), matrix_row(vectors, row), vectors.dim);
-    }
     return chunk;
 }
 

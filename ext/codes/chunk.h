@@ -98,11 +98,9 @@ Chunk *chunk_place(void *memory, ChunkShape shape, size_t rows, bool with_fine);
 /* A zeroed chunk in one block, to be released with deallocate(). */
 Chunk *chunk_new(ChunkShape shape, size_t rows, bool with_fine, Error *error);
 
-/* The vectors are in code space. `rowids` may be NULL. */
-Chunk *chunk_encode(Matrix vectors, const int64_t *rowids, const float *centroid, Error *error);
-
-/* A chunk of bits, from vectors of 0 and 1. */
-Chunk *chunk_pack(Matrix vectors, const int64_t *rowids, Error *error);
+/* The vectors are in the metric's code space. `rowids` may be NULL, and for bits `centroid` too. */
+Chunk *chunk_encode(Metric metric, Matrix vectors, const int64_t *rowids, const float *centroid,
+                    Error *error);
 
 /* Readies a chunk for scans. It hashes the centroid and notes whether the rowids are consecutive,
  * so that a scan can often avoid reading either. */

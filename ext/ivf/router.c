@@ -44,7 +44,7 @@ Router *router_encode(Matrix centroids, const float *spreads, Error *error) {
     Chunk *codes = NULL;
     if (middle && centroid_at_mean(centroids, middle, error)) {
         centroid_drop_if_useless(centroids, middle);
-        codes = chunk_encode(centroids, NULL, middle, error);
+        codes = chunk_encode(METRIC_L2, centroids, NULL, middle, error);
     }
     Router *router = codes ? assemble(codes, spreads, false, error) : NULL;
     deallocate(codes);

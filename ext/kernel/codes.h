@@ -7,7 +7,10 @@
  *
  * The row also keeps the length of the error that each precision makes. The true vector lies in a
  * ball of that radius around the decoded one, so the triangle inequality bounds its distance from a
- * query, and Cauchy-Schwarz its dot product. The bounds allow for their own rounding too. */
+ * query, and Cauchy-Schwarz its dot product. The bounds allow for their own rounding too.
+ *
+ * For L1 distances, what is called the length of an error is its L1 norm over the root of the
+ * dimension. */
 #pragma once
 
 #include "base/common.h"
@@ -94,7 +97,7 @@ typedef struct {
 typedef struct {
     /* Codes one row. `work` holds code_span(dim) floats. */
     void (*encode)(const Codes *codes, size_t row, const float *vector, const float *centroid,
-                   int dim, float *work);
+                   int dim, bool l1, float *work);
 
     void (*quantise_query)(QuantisedQuery *quantised, const float *query, const float *centroid);
 } CodeKernels;

@@ -42,9 +42,9 @@ static bool code_fits(Checker *checker, const Chunk *chunk, size_t row, const fl
     uint8_t kept;
     Bounds coarse;
     kernels.codes->quantise_query(&checker->quantised, vector, chunk->centroid);
-    return kernels.bounds->prune(&checker->quantised,
-                                 (Run){&chunk->codes, row, 1, chunk->codes.coarse}, UNIT_SLACK,
-                                 &kept, &coarse) &&
+    Prune *prune = quantised_query_pruner(&checker->quantised);
+    return prune(&checker->quantised, (Run){&chunk->codes, row, 1, chunk->codes.coarse}, UNIT_SLACK,
+                 &kept, &coarse) &&
            !(kernels.bounds->refine(&checker->quantised, &chunk->codes, row).lower > UNIT_SLACK);
 }
 
@@ -109,8 +109,9 @@ static bool check_count(Index *index, const char *sql, int64_t expected, const c
 static bool check_index(Index *index, const RowSet *pending, Error *error) {
     Checker checker = {.index = index, .pending = pending};
     Calibration calibration;
+    Metric metric = index->metric == METRIC_L1 ? METRIC_L1 : METRIC_L2; /* of the codes' errors */
     bool ok = state_read_calibration(index->state, index->number, &calibration, error) &&
-              quantised_query_init(&checker.quantised, METRIC_L2, index_dim(index), error) &&
+              quantised_query_init(&checker.quantised, metric, index_dim(index), error) &&
               source_each(index->vectors, count_if_usable, &checker, error) &&
               check_strays(index, error) && check_chunks(&checker, error) &&
               (checker.coded == checker.usable + checker.excused ||

@@ -51,7 +51,7 @@ static void check_distances(int dim, size_t rows) {
     float *floats = random_integers(rows * (size_t)dim, 0, 2);
     for (int i = 0; i < dim; i++) floats[dim + i] = 1 - floats[i];
     Matrix vectors = {floats, rows, dim};
-    Chunk *chunk = chunk_pack(vectors, rowids, &error);
+    Chunk *chunk = chunk_encode(METRIC_HAMMING, vectors, rowids, NULL, &error);
     HammingScan scan = {.after = {-INFINITY}, .until = {INFINITY}, .want = rows};
     Hits hits = {0};
     CHECK(chunk && hamming_begin(&scan, floats, dim, &error), "%s", error.message);

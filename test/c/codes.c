@@ -47,7 +47,7 @@ static Chunk *draw_chunk(Metric metric, int dim, Shape shape) {
     }
     Matrix matrix = {in_code_space, ROWS, dim};
     CHECK(centroid_at_mean(matrix, centroid, &error), "%s", error.message);
-    Chunk *chunk = chunk_encode(matrix, ROWIDS, centroid, &error);
+    Chunk *chunk = chunk_encode(metric, matrix, ROWIDS, centroid, &error);
     CHECK(chunk, "%s", error.message);
     return chunk;
 }

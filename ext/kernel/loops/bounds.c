@@ -153,7 +153,6 @@ INLINE float compare_fine(const QuantisedQuery *quantised, const Codes *codes, s
     return sum_floats(lows + highs);
 }
 
-/* No vector's L1 norm is more than the root of the dimension times its length. */
 INLINE Bounds l1_bounds(const QuantisedQuery *quantised, float estimate, float error) {
     double radius = error * sqrtf((float)quantised->dim);
     if (!isfinite(estimate + radius)) return (Bounds){NAN, NAN};

@@ -20,6 +20,16 @@ INLINE float greatest_lane(Floats lanes) {
     return values[0];
 }
 
+/* The two steps of measuring an error: the terms to sum, and the length that their sum makes. */
+
+INLINE Floats error_terms(Floats misses, bool l1) {
+    return l1 ? absolute(misses) : misses * misses;
+}
+
+INLINE float error_length(Floats terms, int dim, bool l1) {
+    return l1 ? sum_floats(terms) / sqrtf((float)dim) : sqrtf(sum_floats(terms));
+}
+
 typedef struct {
     float least, greatest;
 } Range;
@@ -57,7 +67,8 @@ INLINE Range take_residual(float *halves, const float *vector, const float *cent
 
 typedef struct {
     float least, per_step, origin;         /* origin: the least element, in steps */
-    Floats coarse_error, fine_error, norm; /* sums of squares, in steps */
+    Floats coarse_error, fine_error, norm; /* sums of terms, in steps */
+    bool l1;
 } Encoder;
 
 INLINE Ints to_levels(Encoder *encoder, const float *residual, int count) {
@@ -67,8 +78,8 @@ INLINE Ints to_levels(Encoder *encoder, const float *residual, int count) {
     Floats coarse = to_floats(levels & 0xF0) + COARSE_MIDDLE;
     Floats miss = keep_first(exact - coarse, count);
     Floats decoded = keep_first(coarse + encoder->origin, count);
-    encoder->fine_error += (exact - fine) * (exact - fine);
-    encoder->coarse_error += miss * miss;
+    encoder->fine_error += error_terms(exact - fine, encoder->l1);
+    encoder->coarse_error += error_terms(miss, encoder->l1);
     encoder->norm += decoded * decoded;
     return levels;
 }
@@ -79,12 +90,12 @@ INLINE void store_some_octets(uint8_t *to, Ints lanes, int count) {
     if (count < FLOAT_LANES) memcpy(to, all, (size_t)count);
 }
 
-INLINE uint32_t error_fraction(Floats squares, float unit, int dim) {
-    return (uint32_t)(sqrtf(sum_floats(squares) / (float)dim) / unit) + 1;
+INLINE uint32_t error_fraction(Floats terms, float unit, int dim, bool l1) {
+    return (uint32_t)(error_length(terms, dim, l1) / (unit * sqrtf((float)dim))) + 1;
 }
 
 static void encode(const Codes *codes, size_t row, const float *vector, const float *centroid,
-                   int dim, float *work) {
+                   int dim, bool l1, float *work) {
     int half = (int)code_bytes(dim);
     uint8_t *coarse = codes->coarse + row * (size_t)half, *fine = codes->fine + row * (size_t)half;
     Range range = take_residual(work, vector, centroid, dim);
@@ -100,7 +111,8 @@ static void encode(const Codes *codes, size_t row, const float *vector, const fl
         if (!isnormal(codes->norms[row]) && range.least != 0) codes->steps[row] = NAN;
         return;
     }
-    Encoder encoder = {.least = range.least, .per_step = 1 / step, .origin = range.least / step};
+    Encoder encoder = {
+        .least = range.least, .per_step = 1 / step, .origin = range.least / step, .l1 = l1};
     for (int i = 0; i < half; i += FLOAT_LANES) {
         Ints low = to_levels(&encoder, work + i, half - i);
         Ints high = to_levels(&encoder, work + code_span(dim) / 2 + i, dim - half - i);
@@ -109,8 +121,8 @@ static void encode(const Codes *codes, size_t row, const float *vector, const fl
     }
     codes->norms[row] = step * sqrtf(sum_floats(encoder.norm));
     codes->steps[row] = isnormal(codes->norms[row]) ? step : NAN;
-    codes->errors[row] = error_fraction(encoder.coarse_error, COARSE_ERROR, dim) |
-                         error_fraction(encoder.fine_error, FINE_ERROR, dim) << 16;
+    codes->errors[row] = error_fraction(encoder.coarse_error, COARSE_ERROR, dim, l1) |
+                         error_fraction(encoder.fine_error, FINE_ERROR, dim, l1) << 16;
 }
 
 /* Quantising a query */
@@ -133,13 +145,13 @@ static void quantise_query(QuantisedQuery *quantised, const float *query, const 
         store_octets((uint8_t *)quantised->levels + i, to_ints(level));
         sum += level;
         squares += level * level;
-        misses += (exact - level) * (exact - level);
+        misses += error_terms(exact - level, quantised->l1);
     }
     quantised->per_unit = per_unit;
     quantised->unit = 1 / (double)per_unit;
     quantised->sum = sum_floats(sum);
     quantised->norm = sqrtf(sum_floats(squares));
-    quantised->error = sqrtf(sum_floats(misses));
+    quantised->error = error_length(misses, dim, quantised->l1);
     if (!quantised->dot) return;
     Products products = kernels.measure->products(query, centroid, dim);
     quantised->base = -products.ab;

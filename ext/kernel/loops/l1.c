@@ -72,8 +72,9 @@ INLINE Floats compare_rows(const QuantisedQuery *quantised, Plane plane, int at,
 
 /* Clamping brings a row nearer to the query, so only the upper bound must allow for it. It takes
  * x - RANGE from a value x, which is at most this share of its square. */
-INLINE float clamping_loss(float largest, float norm) {
-    float worst = MIN(MAX(largest, RANGE), 2 * RANGE);
+INLINE Floats clamping_loss(Floats largest, Floats norm) {
+    Floats worst = choose(largest < 2 * RANGE, largest, splat(2 * RANGE));
+    worst = choose(worst > RANGE, worst, splat(RANGE));
     return norm * norm * (worst - RANGE) / (worst * worst);
 }
 
@@ -95,13 +96,13 @@ static int prune(const QuantisedQuery *shared, Run run, double limit, uint8_t *k
         Floats radius = sqrtf(dim) * (error + slack * (quantised.norm + rows.norm + error)) +
                         dim * (0.5F + (largest + BIAS) * 0x1p-19F);
         Floats lower = choose(usable, estimate - radius, splat(NAN));
-        for (unsigned near = lanes_within(lower, splat(scaled_limit), run.count - at); near;
-             near &= near - 1) {
+        unsigned near = lanes_within(lower, splat(scaled_limit), run.count - at);
+        if (!near) continue;
+        Floats upper = estimate + radius + clamping_loss(largest, rows.norm) * (1 + slack);
+        for (; near; near &= near - 1) {
             int lane = __builtin_ctz(near);
-            float loss = clamping_loss(largest[lane], rows.norm[lane]) * (1 + slack);
             kept[found] = (uint8_t)(at + lane);
-            bounds[found++] = (Bounds){lower[lane] * quantised.unit,
-                                       (estimate[lane] + radius[lane] + loss) * quantised.unit};
+            bounds[found++] = (Bounds){lower[lane] * quantised.unit, upper[lane] * quantised.unit};
         }
     }
     return found;

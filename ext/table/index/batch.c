@@ -88,7 +88,7 @@ bool batch_store(Index *index, const Batch *batch, int64_t id, Placements *place
     Matrix vectors = batch_matrix(index, batch);
     float *centroid = allocate(2 * (size_t)vectors.dim + 1, sizeof *centroid, error);
     Chunk *chunk = centroid && choose_centroid(index, vectors, id, centroid, error)
-                       ? index_encode(index, vectors, batch->rowids.items, centroid, error)
+                       ? chunk_encode(index->metric, vectors, batch->rowids.items, centroid, error)
                        : NULL;
     if (chunk) index_store_chunk(index, id, chunk, error);
     for (size_t i = 0; placements && i < vectors.count; i++)

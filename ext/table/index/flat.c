@@ -11,10 +11,10 @@ static size_t chunk_capacity(const Index *index) {
  * residuals small when all vectors share an offset. */
 static bool open_tail(Index *index, const float *vector, ChunkEntry *tail, Error *error) {
     *tail = (ChunkEntry){0};
-    Chunk *empty =
-        chunks_unused_id(&index->shadows, false, &tail->id, error)
-            ? index_encode(index, (Matrix){vector, 0, index_dim(index)}, NULL, vector, error)
-            : NULL;
+    Chunk *empty = chunks_unused_id(&index->shadows, false, &tail->id, error)
+                       ? chunk_encode(index->metric, (Matrix){vector, 0, index_dim(index)}, NULL,
+                                      vector, error)
+                       : NULL;
     bool ok = empty && index_store_chunk(index, tail->id, empty, error) &&
               chunks_find(&index->shadows, tail->id, tail, error);
     deallocate(empty);

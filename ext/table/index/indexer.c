@@ -28,7 +28,8 @@ bool indexer_add_code(Indexer *indexer, ChunkEntry *entry, int64_t rowid, const 
     const float *centroid =
         index_shape(index).bits ? NULL : find_centroid(indexer, entry->id, stamp, error);
     Matrix row = {vector, 1, index_dim(index)};
-    Chunk *record = failed(error) ? NULL : index_encode(index, row, &rowid, centroid, error);
+    Chunk *record =
+        failed(error) ? NULL : chunk_encode(index->metric, row, &rowid, centroid, error);
     bool ok = record && changes_log_addition(shadows, entry, record, error) &&
               homes_set(shadows, rowid, entry->id, error);
     if (ok) indexer->centroid_stamp = entry->stamp;

@@ -47,7 +47,7 @@ static bool finish_chunk(Builder *builder, Error *error) {
     builder->bytes += memory;
     builder->too_large = !cache_make_room(memory) && builder->bytes > FREE_BYTES;
     if (builder->too_large || !choose_centroid(builder, vectors, error)) return false;
-    Chunk *chunk = index_encode(builder->index, vectors, builder->rowids.items,
+    Chunk *chunk = chunk_encode(builder->index->metric, vectors, builder->rowids.items,
                                 builder->centroid.items, error);
     Slot *slot = chunk ? add_slot(builder, vectors.count, error) : NULL;
     if (!slot) {

@@ -18,12 +18,6 @@ CacheKey index_cache_key(const Index *index, const State *state, bool pending) {
                       .metric = index->metric};
 }
 
-Chunk *index_encode(const Index *index, Matrix vectors, const int64_t *rowids,
-                    const float *centroid, Error *error) {
-    return index_shape(index).bits ? chunk_pack(vectors, rowids, error)
-                                   : chunk_encode(vectors, rowids, centroid, error);
-}
-
 bool index_define(Index *index, Defining how, Error *error) {
     Shadows *shadows = &index->shadows;
     return chunks_define(shadows, how, error) && homes_define(shadows, how, error) &&

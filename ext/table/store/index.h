@@ -28,10 +28,6 @@ static inline ChunkShape index_shape(const Index *index) {
     return shape_for_metric(index->metric, index_dim(index));
 }
 
-/* A chunk of the index's shape, from vectors in code space. Bits need no centroid. */
-Chunk *index_encode(const Index *index, Matrix vectors, const int64_t *rowids,
-                    const float *centroid, Error *error);
-
 /* The name of its snapshots in the cache, or of those of its pending rows. */
 CacheKey index_cache_key(const Index *index, const State *state, bool pending);
 
