@@ -15,8 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 import datasets
-from harness import connect, duration, median_each, median_seconds, print_table, stopwatch
-from harness import transaction
+from harness import (
+    connect,
+    duration,
+    median_each,
+    median_seconds,
+    print_table,
+    stopwatch,
+    transaction,
+)
 from tables import EXTENSIONS, MODULES, Store
 
 ROWS, QUERIES, WRITES = 100_000, 100, 1000
@@ -34,6 +41,14 @@ class Case:
     kind: str
     metric: str
     vectors: Vectors
+
+    @property
+    def rows(self) -> Vectors:
+        return self.vectors[:-QUERIES]
+
+    @property
+    def queries(self) -> Vectors:
+        return self.vectors[-QUERIES:]
 
     @property
     def column(self) -> str:
@@ -88,12 +103,14 @@ def write(store: Store, sql: str, values: list[Any], together: bool = True) -> f
         with transaction(store.db):
             store.db.executemany(sql, values)
 
-    return stopwatch(run if together else partial(store.db.executemany, sql, values))[0] / len(values)
+    return stopwatch(run if together else partial(store.db.executemany, sql, values))[0] / len(
+        values
+    )
 
 
 def load(store: Store, case: Case) -> float:
     sql = f"INSERT INTO items(rowid, v) VALUES (?, {case.marker(store)})"
-    return write(store, sql, list(enumerate(map(bytes, case.vectors[:ROWS]))))
+    return write(store, sql, list(enumerate(map(bytes, case.rows))))
 
 
 def change(store: Store, case: Case) -> list[float | None]:
@@ -104,7 +121,9 @@ def change(store: Store, case: Case) -> list[float | None]:
     can_update = store.engine == "vecsim" or case.kind == "float"  # UPDATE loses the marker
     return [
         write(store, f"INSERT INTO items(v) VALUES ({marker})", [[b] for b in blobs], False),
-        write(store, f"UPDATE items SET v = {marker} WHERE rowid = ?", updates) if can_update else None,
+        write(store, f"UPDATE items SET v = {marker} WHERE rowid = ?", updates)
+        if can_update
+        else None,
         write(store, "DELETE FROM items WHERE rowid = ?", [[i] for i in rowids[WRITES:]]),
     ]
 
@@ -114,7 +133,7 @@ def search_sql(store: Store, case: Case) -> str:
 
 
 def search(store: Store, case: Case) -> float:
-    return store.warm_seconds(case.vectors[ROWS:][: RUNS[store.engine]], search_sql(store, case))
+    return store.warm_seconds(case.queries[: RUNS[store.engine]], search_sql(store, case))
 
 
 def on_one_thread(store: Store, case: Case) -> float:
@@ -127,13 +146,28 @@ def on_one_thread(store: Store, case: Case) -> float:
 
 def beside_faiss(case: Case, seconds: float) -> list[str]:
     """One thread each. The last column is numpy's time merely to read the bits."""
-    rows = np.ascontiguousarray(case.vectors[:ROWS])
+    rows = case.rows
     index = faiss.IndexBinaryFlat(8 * rows.shape[1])
     index.add(rows)
     faiss.omp_set_num_threads(1)
-    theirs = median_each(lambda query: index.search(query[None], 10), case.vectors[ROWS:])
+    theirs = median_each(lambda query: index.search(query[None], 10), case.queries)
     read = median_seconds(partial(np.bitwise_or.reduce, rows.view(np.uint64).ravel()), QUERIES)
-    return [case.name, *(f"{duration(s)}, {rows.nbytes / s / 1e9:.0f} GB/s" for s in (seconds, theirs, read))]
+    return [
+        case.name,
+        *(f"{duration(s)}, {rows.nbytes / s / 1e9:.0f} GB/s" for s in (seconds, theirs, read)),
+    ]
+
+
+def beyond_the_cache() -> list[str]:
+    """So many bits that no CPU's cache holds them."""
+    vectors = np.random.default_rng(1).integers(0, 256, (10 * ROWS + QUERIES, 128), np.uint8)
+    case = Case("a million random rows", "bit", "hamming", vectors)
+    with tempfile.TemporaryDirectory() as folder:
+        store = create("vecsim", Path(folder), case)
+        load(store, case)
+        seconds = on_one_thread(store, case)
+        store.remove()
+    return beside_faiss(case, seconds)
 
 
 def ratio(ours: float | None, theirs: float | None) -> str:
@@ -145,7 +179,7 @@ def ratio(ours: float | None, theirs: float | None) -> str:
 def run(folder: Path, case: Case, tables: dict[str, list[list[str]]]) -> None:
     stores = [create(engine, folder, case) for engine in EXTENSIONS]
     loads = [load(store, case) for store in stores]
-    for query in case.vectors[ROWS : ROWS + 2]:
+    for query in case.queries[:2]:
         found = [[d for _, d in s.fetch(search_sql(s, case), query.tobytes())] for s in stores]
         np.testing.assert_allclose(found[0], found[1], rtol=1e-4, atol=1e-5)
     ours, theirs = (search(store, case) for store in stores)
@@ -165,6 +199,8 @@ def main() -> None:
         if all(word in case.name for word in sys.argv[1:]):
             with tempfile.TemporaryDirectory() as folder:
                 run(Path(folder), case, tables)
+    if not sys.argv[1:] or sys.argv[1:] == ["bit"]:
+        tables["hamming"].append(beyond_the_cache())
     both = "vecsim, sqlite-vec and their ratio"
     print_table(f"A warm search, k = 10: {both}", ["", "all cores", "one"], tables["searches"])
     print_table("Hamming, one thread", ["", "vecsim", "FAISS", "reading"], tables["hamming"])

@@ -134,6 +134,12 @@ bool vector_read_as(Vector *vector, ElementType type, int expected, sqlite3_valu
            elements_check(type, vector->values, vector->dim, error);
 }
 
+bool vector_read_stored(Vector *vector, ElementType type, int expected, sqlite3_value *value,
+                        Error *error) {
+    return element_is_float(type) ? vector_read_unchecked(vector, value, error)
+                                  : vector_read_as(vector, type, expected, value, error);
+}
+
 bool check_same_dim(int a, int b, Error *error) {
     if (a == b) return true;
     return fail(error, ERROR_INPUT, "dimensions differ: %d and %d%s", a, b,

@@ -24,6 +24,10 @@ bool vector_read(Vector *vector, sqlite3_value *value, Error *error);
 bool vector_read_as(Vector *vector, ElementType type, int expected, sqlite3_value *value,
                     Error *error);
 
+/* The same for a value of a column, but floats are not checked to be finite. */
+bool vector_read_stored(Vector *vector, ElementType type, int expected, sqlite3_value *value,
+                        Error *error);
+
 /* Whether vector_read_as would take the value's bytes as they are, for int8 or bits. */
 bool value_holds_integers(sqlite3_value *value, ElementType type, int expected);
 

@@ -197,6 +197,18 @@ static void fetch_columns(Cursor *cursor, Error *error) {
     cursor->fetched = found ? COLUMNS_READY : COLUMNS_GONE;
 }
 
+/* An ordinary table keeps no subtype, without which its int8 or bits would pass for floats. */
+static void return_fetched(const Cursor *cursor, sqlite3_context *context, int column) {
+    const Declaration *declaration = &cursor->table->declaration;
+    sqlite3_value *value = sqlite3_column_value(cursor->columns, column + 1);
+    sqlite3_result_value(context, value);
+    if (!declaration->columns[column].is_vector) return;
+    const VectorColumn *vector = &declaration->vectors[declaration->columns[column].vector];
+    if (!element_is_float(vector->element) &&
+        value_holds_integers(value, vector->element, vector->dim))
+        sqlite3_result_subtype(context, subtype_of(vector->element));
+}
+
 static void return_declared(Cursor *cursor, sqlite3_context *context, int column, Error *error) {
     const Declaration *declaration = &cursor->table->declaration;
     if (column == declaration->rowid_alias) {
@@ -207,8 +219,7 @@ static void return_declared(Cursor *cursor, sqlite3_context *context, int column
         if (vector) result_vector_as(context, source->element, vector, source->dim);
     } else {
         if (cursor->fetched == COLUMNS_STALE) fetch_columns(cursor, error);
-        if (cursor->fetched == COLUMNS_READY)
-            sqlite3_result_value(context, sqlite3_column_value(cursor->columns, column + 1));
+        if (cursor->fetched == COLUMNS_READY) return_fetched(cursor, context, column);
     }
 }
 

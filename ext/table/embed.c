@@ -24,6 +24,7 @@ typedef struct {
     sqlite3 *db;
     sqlite3_stmt *select; /* the vector and the count of a key */
     int dim;
+    ElementType element;
     Vector vector;
     Tokenizer *tokenizer;
     PageReader pages;
@@ -78,6 +79,7 @@ static Reader *reader_open(const Call *call, const Reading *reading) {
     if (!reader) return NULL;
     reader->db = table->owner.db;
     reader->dim = index_dim(&table->indexes[0]);
+    reader->element = table->indexes[0].vectors->element;
     reader->select = prepare_select(table, error);
     if (reader->select && (!reading->start || reading->start(reader, table, call))) return reader;
     reader_close(reader);
@@ -90,7 +92,8 @@ static bool read_row(Reader *reader, int code, WordRow *word, Error *error) {
     if (!host_ok(reader->db, code, error) || !host_step(row, error)) return !failed(error);
     sqlite3_value *vector = sqlite3_column_value(row, 0);
     if (value_is_null(vector)) return true;
-    if (!vector_read_unchecked(&reader->vector, vector, error)) return false;
+    if (!vector_read_stored(&reader->vector, reader->element, reader->dim, vector, error))
+        return false;
     *word = (WordRow){reader->vector.values, sqlite3_column_double(row, 1)};
     return check_same_dim(reader->dim, reader->vector.dim, error);
 }
@@ -196,7 +199,9 @@ static bool call_reader(const Call *call, const Reading *reading) {
     Reader *reader = kept ? kept : reader_open(call, reading);
     if (!reader) return false;
     bool ok = answer_once(reader, reading->answer, call->arguments[1], call->error);
-    if (ok && reader->answer.count) result_vector(call->context, reader->answer.items, reader->dim);
+    ElementType type = reading->answer == look_up ? reader->element : ELEMENT_FLOAT32;
+    if (ok && reader->answer.count)
+        result_vector_as(call->context, type, reader->answer.items, reader->dim);
     if (!kept) sqlite3_set_auxdata(call->context, 0, reader, reader_close);
     return ok;
 }

@@ -125,6 +125,7 @@ static bool insert_vector(Table *table, const Load *load, uint32_t id, Error *er
     model_vector(&load->model, id, vector);
     return (vector_find_nonfinite(vector, dim) < 0 ||
             fail(error, ERROR_INPUT, "the model is damaged: a vector is not finite")) &&
+           elements_check(vectors->source.element, vector, dim, error) &&
            elements_pack(vectors->source.element, load->stored.bytes, vector, dim, error) &&
            vectors_insert(vectors, rowid, load->stored.bytes, error);
 }

@@ -84,11 +84,8 @@ bool content_refresh(Content *content, Error *error) {
  */
 static const float *parse(Content *content, sqlite3_value *value, Error *error) {
     const VectorSource *source = &content->source;
-    bool ok =
-        (element_is_float(source->element)
-             ? vector_read_unchecked(&content->vector, value, error)
-             : vector_read_as(&content->vector, source->element, source->dim, value, error)) &&
-        check_same_dim(source->dim, content->vector.dim, error);
+    bool ok = vector_read_stored(&content->vector, source->element, source->dim, value, error) &&
+              check_same_dim(source->dim, content->vector.dim, error);
     return ok ? content->vector.values : NULL;
 }
 
