@@ -64,7 +64,7 @@ def _fetch_words() -> Matrix:
     return vectors[vectors.any(axis=1)]
 
 
-def _embed_sentences(count: int = 100_000 + QUERIES, batch: int = 64) -> Matrix:
+def _embed(texts: list[str], batch: int = 64) -> Matrix:
     import onnxruntime
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
@@ -72,13 +72,11 @@ def _embed_sentences(count: int = 100_000 + QUERIES, batch: int = 64) -> Matrix:
     model = "Xenova/all-MiniLM-L6-v2"
     tokenizer = Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
     session = onnxruntime.InferenceSession(hf_hub_download(model, "onnx/model.onnx"))
-    texts = list(dict.fromkeys(gcide().read_text().splitlines()))
-    chosen = np.sort(np.random.default_rng(1).choice(len(texts), count, replace=False))
-    encodings = [tokenizer.encode(texts[i]) for i in chosen]
+    encodings = [tokenizer.encode(text) for text in texts]
     tokens = [e.ids[: sum(e.attention_mask)] for e in encodings]
     lengths = np.array([len(ids) for ids in tokens])
 
-    vectors = np.empty((count, 384), np.float32)
+    vectors = np.empty((len(texts), 384), np.float32)
     for length in np.unique(lengths):  # equal lengths need no padding
         alike = np.flatnonzero(lengths == length)
         for rows in np.split(alike, range(batch, len(alike), batch)):
@@ -87,6 +85,17 @@ def _embed_sentences(count: int = 100_000 + QUERIES, batch: int = 64) -> Matrix:
             vectors[rows] = session.run(None, feed)[0].mean(axis=1)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors
+
+
+def _embed_sentences(count: int = 100_000 + QUERIES) -> Matrix:
+    texts = list(dict.fromkeys(gcide().read_text().splitlines()))
+    chosen = np.sort(np.random.default_rng(1).choice(len(texts), count, replace=False))
+    return _embed([texts[i] for i in chosen])
+
+
+def embedded(name: str, texts: list[str]) -> Matrix:
+    """The texts' vectors from all-MiniLM-L6-v2, which are kept under that name."""
+    return _cached(name, lambda: _embed(texts))
 
 
 def _fashion_file(name: str, header: int) -> NDArray[np.uint8]:

@@ -30,7 +30,7 @@ WITH measured AS (
   FROM films AS liked JOIN films AS other ON other.title <> liked.title
   WHERE liked.title = 'Night Pursuit'
 )
-SELECT title, round(l2, 2) AS l2, dot, round(cosine, 3) AS cosine,
+SELECT title, round(l2, 2) AS l2, round(dot, 2) AS dot, round(cosine, 3) AS cosine,
        CASE WHEN l2     = min(l2)     OVER () THEN 'distance'
             WHEN dot    = max(dot)    OVER () THEN 'dot'
             WHEN cosine = max(cosine) OVER () THEN 'cosine'
@@ -61,7 +61,7 @@ moments(moment, tea, coffee) AS (
   SELECT 'after', vec_add(tea, vec_scale(coffee, rate * (1 - guess))),
                   vec_add(coffee, vec_scale(tea, rate * (1 - guess))) FROM guessed
 )
-SELECT moment, vec_to_json(tea) AS tea, vec_to_json(coffee) AS coffee,
+SELECT moment, vec_to_json(tea, 2) AS tea, vec_to_json(coffee, 2) AS coffee,
        round(vec_cosine(tea, coffee), 3) AS cosine
 FROM moments;
 
@@ -84,22 +84,20 @@ INSERT INTO sentences VALUES
   ('Passengers ride the train to the coast.');
 
 -- With no epochs, the vectors are as they start: random.
-CREATE VIRTUAL TABLE untrained USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[100]);
-INSERT INTO untrained SELECT * FROM vec_words((SELECT vec_train(body, '{"epochs": 0}') FROM sentences));
+CREATE VIRTUAL TABLE untrained USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[]);
+INSERT INTO untrained(untrained) SELECT vec_train(body, '{"epochs": 0}') FROM sentences;
 
-CREATE VIRTUAL TABLE trained USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[100]);
-INSERT INTO trained SELECT * FROM vec_words((SELECT vec_train(body) FROM sentences));
+CREATE VIRTUAL TABLE trained USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[]);
+INSERT INTO trained(trained) SELECT vec_train(body) FROM sentences;
 
 -- The classroom form is the nudge above and nothing more: one table of vectors, each word pulled
 -- towards the rest of its sentence and pushed from one word outside it.
-CREATE VIRTUAL TABLE classroom USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[100]);
-INSERT INTO classroom SELECT * FROM vec_words((
-  SELECT vec_train(body, '{
-    "tied": true, "window": 0, "negative": 1, "epochs": 300,
-    "stopwords": ["a", "and", "at", "for", "from", "he", "his", "I", "into", "is", "of", "or", "our",
-                  "she", "the", "to", "we"]
-  }') FROM sentences
-));
+CREATE VIRTUAL TABLE classroom USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[]);
+INSERT INTO classroom(classroom) SELECT vec_train(body, '{
+  "tied": true, "window": 0, "negative": 1, "epochs": 300,
+  "stopwords": ["a", "and", "at", "for", "from", "he", "his", "I", "into", "is", "of", "or", "our",
+                "she", "the", "to", "we", "with"]
+}') FROM sentences;
 
 CREATE VIEW cosines AS
 WITH pairs(a, b) AS (VALUES ('tea', 'coffee'), ('train', 'bus'), ('tea', 'train'))
@@ -112,7 +110,88 @@ FROM pairs;
 SELECT * FROM cosines;
 
 .print
-.print "6. The trained table answers questions. Nothing told it what a drink is."
+.print "6. The same in slow motion: sixty passes, each of which trains on from the one before."
+.print "   At first all the words drift the same way, and then the two topics come apart."
+
+CREATE TABLE history AS
+WITH RECURSIVE passes(epoch, model) AS (
+  SELECT 1, (SELECT vec_train(body, '{"epochs": 1, "resumable": true}') FROM sentences)
+  UNION ALL
+  SELECT epoch + 1, (SELECT vec_train(body, '{"epochs": 1}', model) FROM sentences) FROM passes WHERE epoch < 60
+)
+SELECT epoch, word, embedding FROM passes, vec_words(model) WHERE word IN ('tea', 'coffee', 'train');
+
+CREATE VIEW learning AS
+SELECT epoch, round(vec_cosine(tea.embedding, coffee.embedding), 2) AS "tea and coffee",
+       round(vec_cosine(tea.embedding, train.embedding), 2) AS "tea and train"
+FROM history AS tea JOIN history AS coffee USING (epoch) JOIN history AS train USING (epoch)
+WHERE tea.word = 'tea' AND coffee.word = 'coffee' AND train.word = 'train';
+
+SELECT * FROM learning WHERE epoch IN (1, 3, 10, 20, 40, 60) ORDER BY epoch;
+
+.print
+.print "7. The trained table answers questions. Nothing told it what a drink is."
 
 SELECT word AS "near tea", round(similarity, 2) AS similarity FROM trained('tea') LIMIT 4;
 SELECT word AS "near train", round(similarity, 2) AS similarity FROM trained('train') LIMIT 4;
+
+.print
+.print "8. A walk from tea to train. Each step takes the nearest word that is clearly closer to the goal."
+
+-- It keeps to the words of the classroom table, which has no stop words.
+CREATE VIEW walk AS
+WITH RECURSIVE steps(step, here) AS (
+  SELECT 0, 'tea'
+  UNION ALL
+  SELECT step + 1, (
+    SELECT word FROM trained
+    WHERE word MATCH here AND word IN (SELECT word FROM classroom)
+      AND vec_cosine(embedding, vec_lookup('trained', 'train')) >
+          min(vec_cosine(vec_lookup('trained', here), vec_lookup('trained', 'train')) + 0.2, 0.999)
+    LIMIT 1)
+  FROM steps WHERE here <> 'train'
+)
+SELECT step, here AS word, round(vec_cosine(vec_lookup('trained', here), vec_lookup('trained', 'train')), 2) AS "like train"
+FROM steps;
+
+SELECT * FROM walk;
+
+.print
+.print "9. A direction has a meaning too. From bus to coffee is the way from travel to drink,"
+.print "   and other words can be measured along it."
+
+CREATE VIEW thirst AS
+WITH way(direction) AS (SELECT vec_sub(vec_lookup('trained', 'coffee'), vec_lookup('trained', 'bus')))
+SELECT word, round(vec_cosine(embedding, direction), 2) AS "towards drink" FROM trained, way
+WHERE word IN ('milk', 'cup', 'cafe', 'ticket', 'station', 'passengers');
+
+SELECT * FROM thirst ORDER BY 2 DESC;
+
+.print
+.print "10. An analogy is a direction, applied: king - man + woman. Learning that takes millions of"
+.print "    words, so these vectors are made by hand: person, royal, female, young, weather, heat."
+
+.read sql/sample/words.sql
+
+CREATE VIEW analogy AS
+SELECT word, vec_to_json(embedding, 2) AS vector, round(similarity, 2) AS similarity
+FROM words('king - man + woman') LIMIT 3;
+
+SELECT * FROM analogy;
+
+.print
+.print "11. Pictures of the words before and after training. Open them in a browser."
+
+-- Each word is coloured by the kind of sentence that has it.
+CREATE TABLE kinds AS
+SELECT token AS word,
+       CASE WHEN max(sentences.rowid) <= 6 THEN 'drinks' WHEN min(sentences.rowid) > 6 THEN 'travel' ELSE 'both' END AS kind
+FROM sentences, vec_tokens(body) GROUP BY token;
+
+WITH maps(file, points) AS (
+  SELECT 'build/lab-before.html', vec_project(word, embedding, '{"method": "pca", "metric": "cosine"}') FROM untrained
+  UNION ALL
+  SELECT 'build/lab-after.html', vec_project(word, embedding, '{"method": "pca", "metric": "cosine"}') FROM trained
+)
+SELECT file, writefile(file, vec_plot(x, y, word, kind)) AS bytes
+FROM maps, vec_points(points) JOIN kinds ON word = key GROUP BY file ORDER BY file DESC;

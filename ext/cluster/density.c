@@ -99,10 +99,13 @@ static bool is_beyond(Limit limit, double distance, double radius, double dimens
     return distance > radius * exp(limit.base + limit.extra / dimension);
 }
 
-/* Weights fall with rank, and steeply beyond the distance of the first few neighbours, so that a
- * cluster with fewer rows than the lists have still stands apart. */
-static float link_weight(const Neighbour *list, size_t rank, size_t k) {
-    double closeness = MIN(list[MIN(k / 3, 3)].squared / list[rank].squared, 1);
+/* Weights fall with rank. They fall steeply beyond the distance of the first few neighbours, so
+ * that a cluster with fewer rows than a list has still stands apart; and beyond the radius of the
+ * other row, so that an outlier is no bridge. */
+static float link_weight(Neighbourhoods near, const Neighbour *list, size_t rank) {
+    double own = list[MIN(near.k / 3, 3)].squared,
+           other = neighbours_of(near, list[rank].row)[near.k - 1].squared;
+    double closeness = MIN(MIN(own, other) / list[rank].squared, 1);
     return (float)(MAX(closeness * closeness, 1e-9) / (double)(rank + 2));
 }
 
@@ -116,7 +119,7 @@ static bool link_rows(Network *network, Neighbourhoods near, Progress *progress,
     for (uint32_t row = 0; row < count && progress_poll_every(1024, row, progress, error); row++) {
         const Neighbour *list = neighbours_of(near, row);
         for (size_t rank = 0; rank < near.k; rank++) {
-            float weight = link_weight(list, rank, near.k);
+            float weight = link_weight(near, list, rank);
             links[starts[row + 1]++] = (Link){list[rank].row, weight};
             links[starts[list[rank].row + 1]++] = (Link){row, weight};
         }

@@ -1,6 +1,7 @@
 #include "format/matrix_file.h"
 
 #include "base/half.h"
+#include "kernel/kernel.h"
 
 #include <inttypes.h>
 
@@ -49,12 +50,19 @@ static inline void convert(float *restrict to, const char *from, size_t count, I
         to[i] = read_item(from + i * item_size(type), type, big_endian);
 }
 
+static void convert_halves(float *to, const void *from, size_t count, bool big_endian) {
+    if (big_endian || (uintptr_t)from % _Alignof(uint16_t))
+        convert(to, from, count, ITEM_FLOAT16, big_endian);
+    else
+        kernels.elements->from_halves(to, from, (int)count);
+}
+
 static bool read_items(const MatrixReader *reader, Input *input, float *to, size_t count,
                        Error *error) {
     size_t size = count * item_size(reader->type);
     if (!input_need(input, size, reader->format, error)) return false;
     switch (reader->type) { /* a constant type lets each loop vectorize */
-    case ITEM_FLOAT16: convert(to, input->at, count, ITEM_FLOAT16, reader->big_endian); break;
+    case ITEM_FLOAT16: convert_halves(to, input->at, count, reader->big_endian); break;
     case ITEM_BFLOAT16: convert(to, input->at, count, ITEM_BFLOAT16, reader->big_endian); break;
     case ITEM_FLOAT32: convert(to, input->at, count, ITEM_FLOAT32, reader->big_endian); break;
     case ITEM_FLOAT64: convert(to, input->at, count, ITEM_FLOAT64, reader->big_endian); break;
