@@ -1,4 +1,4 @@
-"""Approximate search, beside vec1, vectorlite, hnswlib, usearch and FAISS.
+"""Approximate search, beside vec1, vectorlite, hnswlib, usearch, FAISS and rabitqlib.
 
 Arguments choose data sets, as in `words`. It draws recall against speed in build/recall.png."""
 
@@ -21,6 +21,7 @@ from harness import ROOT, compare, duration, print_table, stopwatch
 from rivals import RIVALS, K, Ladder
 from tables import SEARCH, Store, create
 
+DATASETS = datasets.ALL | {"averages": datasets.averages}
 RECALLS = (0.95, 0.99)
 ASKED = (0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98, 0.99, 0.995)
 QUERIES = 500
@@ -45,15 +46,8 @@ class Result:
         return float(np.exp(max(logs, default=-np.inf)))
 
 
-def unit_length(data: Dataset, vectors: Matrix) -> Matrix:
-    if data.metric != "cosine":
-        return vectors
-    scaled: Matrix = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    return scaled
-
-
 def true_neighbours(data: Dataset, k: int) -> Truth:
-    truth: Truth = faiss.knn(unit_length(data, data.queries), unit_length(data, data.rows), k)[1]
+    truth: Truth = faiss.knn(data.unit_length(data.queries), data.unit_length(data.rows), k)[1]
     return truth
 
 
@@ -112,8 +106,8 @@ def measure_ours(data: Dataset, folder: Path, truth: Truth) -> Result:
 
 
 def measure_rival(name: str, dataset: str, folder: Path, truth: Truth) -> Result:
-    data = datasets.ALL[dataset]()
-    rows, queries = unit_length(data, data.rows), unit_length(data, data.queries[:QUERIES])
+    data = DATASETS[dataset]()
+    rows, queries = data.unit_length(data.rows), data.unit_length(data.queries[:QUERIES])
     seconds, ladders = stopwatch(partial(RIVALS[name], rows, folder))
     return Result(seconds, [climb(ladder, queries, truth) for ladder in ladders])
 
@@ -162,9 +156,9 @@ def draw(everything: dict[str, dict[str, Result]], path: Path) -> None:
 
 def main() -> None:
     everything = {}
-    for name in sys.argv[1:] or datasets.ALL:
+    for name in sys.argv[1:] or DATASETS:
         with tempfile.TemporaryDirectory() as folder:
-            everything[name] = measure(datasets.ALL[name](), Path(folder))
+            everything[name] = measure(DATASETS[name](), Path(folder))
         report(name, everything[name])
     draw(everything, ROOT / "build" / "recall.png")
 

@@ -30,6 +30,13 @@ class Dataset:
     rows: Matrix
     queries: Matrix
 
+    def unit_length(self, vectors: Matrix) -> Matrix:
+        """The vectors as a peer that has only the Euclidean distance needs them."""
+        if self.metric != "cosine":
+            return vectors
+        scaled: Matrix = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return scaled
+
 
 def gcide() -> Path:
     """The dictionary as text, one paragraph a line."""
@@ -105,6 +112,13 @@ def _fashion_file(name: str, header: int) -> NDArray[np.uint8]:
 def words() -> Dataset:
     """spaCy's en_core_web_lg word vectors, 300 dimensions."""
     return _hold_out("words", _cached("words", _fetch_words))
+
+
+def averages() -> Dataset:
+    """The rows of words(), with queries of another kind: each is the mean of five common words."""
+    rows = words().rows
+    chosen = np.random.default_rng(1).integers(20_000, size=(QUERIES, 5))
+    return Dataset("averages", "cosine", rows, rows[chosen].mean(axis=1))
 
 
 def sentences() -> Dataset:

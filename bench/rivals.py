@@ -14,6 +14,7 @@ import apsw.sqlite_extra
 import faiss
 import hnswlib
 import numpy as np
+import rabitqlib
 import usearch.index
 import vectorlite_py
 
@@ -82,6 +83,27 @@ def build_faiss(rows: Matrix, _: Path) -> list[Ladder]:
     return [ladder(rerank) for rerank in (3, 10)]
 
 
+def build_symphonyqg(rows: Matrix, _: Path) -> list[Ladder]:
+    index = rabitqlib.SymqgIndex(rows.shape[1])
+    index.add(rows, num_threads=2)
+
+    def search(beam: int, query: Matrix) -> list[int]:
+        return list(index.search(query[None], K, beam)[0][0].tolist())
+
+    return [(partial(search, beam) for beam in BEAMS)]
+
+
+def build_rabitq_ivf(rows: Matrix, _: Path) -> list[Ladder]:
+    index = rabitqlib.IvfIndex(rows.shape[1], list_count(rows), nbits=32)
+    index.train(training_sample(rows), num_threads=2)
+    index.add(rows, num_threads=2)
+
+    def search(probes: int, query: Matrix) -> list[int]:
+        return list(index.search(query[None], K, probes)[0][0].tolist())
+
+    return [(partial(search, probes) for probes in PROBES)]
+
+
 def build_vectorlite(rows: Matrix, folder: Path) -> list[Ladder]:
     db = connect(folder / "vectorlite", vectorlite_py.vectorlite_path())
     graph = f"hnsw(max_elements={len(rows)}, M={GRAPH_DEGREE}, ef_construction={GRAPH_BEAM})"
@@ -130,4 +152,6 @@ RIVALS: dict[str, Build] = {
     "hnswlib": build_hnswlib,
     "usearch": build_usearch,
     "FAISS": build_faiss,
+    "RaBitQ IVF": build_rabitq_ivf,
+    "SymphonyQG": build_symphonyqg,
 }

@@ -4,6 +4,7 @@
 #include "sqlite/instances.h"
 #include "sqlite/registry.h"
 #include "table/embed.h"
+#include "table/knn.h"
 #include "table/module.h"
 #include "table/vec0/module.h"
 
@@ -28,7 +29,7 @@ static const Function *const FUNCTIONS[] = {
 };
 
 static const RowSource *const ROW_SOURCES[] = {
-    &VEC_WORDS, &VEC_TOKENS, &VEC_EACH, &VEC_POINTS, &VEC_IMPORT,
+    &VEC_WORDS, &VEC_TOKENS, &VEC_EACH, &VEC_POINTS, &VEC_IMPORT, &VEC_KNN,
 };
 
 static bool check_version(Error *error) {

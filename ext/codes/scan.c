@@ -223,13 +223,19 @@ void scan_rows(Scan *scan, const Chunk *chunk, size_t first, const uint8_t *rows
     scan->waiting = scan->found.count - end;
 }
 
-/* Refines the rows that are still within the threshold, and prunes those that then fall beyond it.
- * The heap of upper bounds is filled afresh, so that no row counts twice. */
-static void refine_remaining(Scan *scan) {
+/* The heap of upper bounds is filled afresh, so that no row counts twice. */
+void scan_refine(Scan *scan) {
     drop_distant(scan);
     scan->uppers.hits.count = scan->waiting = 0;
     refine_found(scan, 0, scan->found.count, 0);
     drop_distant(scan);
+}
+
+void scan_shed(Scan *scan) {
+    if (scan->found.count <= 2 * (size_t)MOST_KEPT) return;
+    scan_refine(scan);
+    scan->abandoned = scan->found.count > MOST_KEPT;
+    if (scan->abandoned) array_free(&scan->found);
 }
 
 typedef struct {
@@ -247,7 +253,7 @@ static void scan_grain(void *context, size_t begin, size_t end, int worker) {
     /* Rows that a filter picked out have no bounds yet. Refining them here, once they are many,
      * shares that work among the threads. */
     if (scan->request.only && scan->found.count > MOST_UNREFINED + 2 * scan->refined) {
-        refine_remaining(scan);
+        scan_refine(scan);
         scan->refined = scan->found.count;
     }
 }
@@ -312,7 +318,7 @@ static void sort_copies(Scan *scan) {
 }
 
 bool scan_finish(Scan *scan, Hits *candidates, Error *error) {
-    refine_remaining(scan);
+    scan_refine(scan);
     sort_copies(scan);
     if (!error_adopt(error, &scan->error)) return false;
     candidates->count = 0;

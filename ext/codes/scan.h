@@ -14,6 +14,8 @@
 #include "codes/rowset.h"
 #include "codes/space.h"
 
+enum { MOST_KEPT = 2048 }; /* rows, by scan_shed */
+
 typedef struct {
     Metric metric;
     int dim;
@@ -52,6 +54,7 @@ typedef struct {
     size_t waiting_from, waiting; /* the rows that scan_rows added last */
     size_t futile;                /* recent refinements that pruned nothing */
     size_t skipped;               /* refinements that were not made because of those */
+    bool abandoned;               /* by scan_shed */
     HammingScan hamming;          /* does all the work under that metric */
     Error error;
 } Scan;
@@ -68,11 +71,20 @@ void scan_free(Scan *scan);
  * `next`, if not NULL, is the chunk that will follow, which can be fetched meanwhile. */
 void scan_chunk(Scan *scan, const Chunk *chunk, const Chunk *next);
 
-/* Adds rows that passed signs_prune. `rows` holds their positions, counted from `first`. */
+/* Adds rows that passed some other test, such as signs_prune. `rows` holds their positions, counted
+ * from `first`. */
 void scan_rows(Scan *scan, const Chunk *chunk, size_t first, const uint8_t *rows, int count);
 
 /* Scans many chunks, on threads if they are enough to repay them. */
 void scan_chunks(Scan *scan, const Chunk *const *chunks, size_t count);
+
+/* Refines the rows that are still within the threshold, and prunes those that then fall beyond it.
+ */
+void scan_refine(Scan *scan);
+
+/* Keeps the memory of a scan small, for callers that hold many. If its bounds leave too many rows,
+ * it is abandoned, and can only be freed. */
+void scan_shed(Scan *scan);
 
 /* Lists the candidates, in no order, with lower bounds as their distances. The scan's `copies`
  * are candidates too, and are left in order of fingerprint. */

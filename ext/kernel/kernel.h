@@ -13,6 +13,7 @@
 #include "kernel/measure.h"
 #include "kernel/sgns.h"
 #include "kernel/signs.h"
+#include "kernel/tiles.h"
 
 /* Each family's type and name, with `set` passed along. */
 // clang-format off
@@ -21,6 +22,7 @@
     FAMILY(BoundKernels, bounds, set) \
     FAMILY(L1Kernels, l1, set) \
     FAMILY(BitKernels, bits, set) \
+    FAMILY(TileKernels, tiles, set) \
     FAMILY(SignKernels, signs, set) \
     FAMILY(DenseKernels, dense, set) \
     FAMILY(DoubleKernels, doubles, set) \

@@ -46,7 +46,7 @@ typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES)));
  *   lanes_above(a, b)   a bit for each lane where a > b
  *   look_up(t, i)       t[i] within each 16 bytes; one instruction if HAS_BYTE_SHUFFLE
  *   add_nibble_products(sums, low, high, for_low, for_high)
- *                       adds bytes under 16 times signed bytes, each product to some lane
+ *                       adds bytes under 64 times signed bytes, each product to some lane
  *   add_differences(sums, a, b)  adds |a - b| of each pair of bytes to some lane
  *   saturate(a, b, c, d)  each 16 bytes get their ints of a, b, c and d, clamped to 0...255
  *   add_neighbours(a, b, width)  a round of adding up several vectors at once: after rounds of

@@ -100,6 +100,8 @@ static int rows_next(sqlite3_vtab_cursor *base) {
 
 static bool start(RowCursor *cursor, int count, sqlite3_value **arguments, Error *error) {
     const RowSource *source = cursor->source;
+    if (count < source->least && source->least > 1)
+        return fail(error, ERROR_INPUT, "needs %d arguments", source->least);
     if (count < source->least)
         return fail(error, ERROR_INPUT, "needs an argument, as in FROM %s(...)", source->name);
     if (value_is_null(arguments[0]) && !source->takes_pointer) return false;

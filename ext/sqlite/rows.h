@@ -3,7 +3,7 @@
 
 #include "sqlite/host.h"
 
-enum { MAX_ROW_ARGUMENTS = 3 };
+enum { MAX_ROW_ARGUMENTS = 4 };
 
 typedef struct {
     const char *name;

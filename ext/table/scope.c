@@ -31,8 +31,7 @@ static bool has_table(const Scope *scope, const char *schema, const char *table)
     return code != SQLITE_ERROR && host_ok(scope->db, code, scope->error);
 }
 
-/* What follows "schema." in the name, or NULL if the name starts otherwise. */
-static const char *after_qualifier(const char *name, const char *schema) {
+const char *after_qualifier(const char *name, const char *schema) {
     size_t length = strlen(schema);
     bool qualified = sqlite3_strnicmp(name, schema, (int)length) == 0 && name[length] == '.';
     return qualified ? name + length + 1 : NULL;

@@ -10,3 +10,6 @@
 /* The table that the running call of `function` means by 'words' or 'other.words'. Fails if there
  * is none, or if that depends on where the call is written and several places are possible. */
 Table *scope_find_table(sqlite3 *db, const char *function, const char *name, Error *error);
+
+/* What follows "schema." in the name, or NULL if the name starts otherwise. */
+const char *after_qualifier(const char *name, const char *schema);

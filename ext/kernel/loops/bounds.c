@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* More than a product of a query with a tiny row can lose to underflow. */
-static const float UNDERFLOW_SLACK = 1e-30F;
-
 /* The coarse stage. It works in float32, in the query's units. A row too large for that gets bounds
  * that are not finite, and one too small is covered by the slack. */
 

@@ -6,6 +6,9 @@
 
 static const float COARSE_MIDDLE = 7.5F; /* of the 16 levels that share a coarse value */
 
+/* More than a product of a query with a tiny row can lose to underflow. */
+static const float UNDERFLOW_SLACK = 1e-30F;
+
 /* A bound on the relative rounding error of all the float32 arithmetic behind one bound. */
 INLINE float rounding_slack(int dim) {
     return ((float)dim / 4 + 64) * 0x1p-22F;

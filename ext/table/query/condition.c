@@ -115,6 +115,20 @@ bool condition_read(Condition *condition, Rows *rows, const Plan *plan, sqlite3_
     return !failed(error);
 }
 
+bool condition_of_equality(Condition *condition, Rows *rows, int column, sqlite3_value *value,
+                           Error *error) {
+    const Column *declared = declaration_column(rows->declaration, column);
+    *condition = (Condition){.comparisons = allocate(1, sizeof(Comparison), error)};
+    if (!condition->comparisons) return false;
+    Term term = term_of(rows->declaration, column, SQLITE_INDEX_CONSTRAINT_EQ);
+    term_set_collation(&term, declared, declared->collation);
+    Comparison *comparison = add_comparison(&(Builder){condition, .rows = rows}, &term);
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    comparison_append_certain(sql, comparison, 1);
+    condition->sql = host_finish_text(sql, error);
+    return values_copy(&comparison->values, value, error);
+}
+
 bool condition_bind(const Condition *condition, sqlite3_stmt *statement, Error *error) {
     for (int i = 0; statement && i < condition->count; i++) {
         const Comparison *comparison = &condition->comparisons[i];

@@ -18,6 +18,11 @@ typedef struct {
 bool condition_read(Condition *condition, Rows *rows, const Plan *plan, sqlite3_value **arguments,
                     Error *error);
 
+/* The condition `column = value`, as if the value were bound. It must be freed even if this fails.
+ */
+bool condition_of_equality(Condition *condition, Rows *rows, int column, sqlite3_value *value,
+                           Error *error);
+
 /* Binds parameters 1 to `count`, which refer to the condition until the statement is reset. */
 bool condition_bind(const Condition *condition, sqlite3_stmt *statement, Error *error);
 

@@ -34,6 +34,10 @@ static bool read_vector(const Reader *reader, sqlite3_value *value, Error *error
     return ok;
 }
 
+bool query_read_vector(Query *query, Index *index, sqlite3_value *value, Error *error) {
+    return read_vector(&(Reader){query, .index = index}, value, error);
+}
+
 /* Reads the vector of a row that the query names, and leaves that row out of the results. NULL if
  * it has no usable vector, or on failure. */
 static const float *name_row(const Reader *reader, int64_t rowid, Error *error) {
@@ -43,13 +47,18 @@ static const float *name_row(const Reader *reader, int64_t rowid, Error *error) 
     return usable && array_push(&reader->query->excluded, rowid, error) ? vector : NULL;
 }
 
+bool query_read_row(Query *query, Index *index, int64_t rowid, Error *error) {
+    Reader reader = {query, .index = index};
+    const float *vector = name_row(&reader, rowid, error);
+    return vector ? set_vector(&reader, vector, error) : !failed(error);
+}
+
 static bool read_key(const Reader *reader, int column, sqlite3_value *value, Error *error) {
     Value key;
     int64_t rowid;
     if (!value_borrow(value, &key, error) || !rows_find(reader->rows, column, key, &rowid, error))
         return !failed(error);
-    const float *vector = name_row(reader, rowid, error);
-    return vector ? set_vector(reader, vector, error) : !failed(error);
+    return query_read_row(reader->query, reader->index, rowid, error);
 }
 
 /* The likeliest reason why a key is unknown, to end the error with. */

@@ -22,5 +22,9 @@ Query query_unbounded(void);
 bool query_read(Query *query, Rows *rows, Index *index, const Plan *plan, sqlite3_value **arguments,
                 Error *error);
 
+/* These set a query's vector, as `embedding MATCH value` and `id MATCH rowid` do. */
+bool query_read_vector(Query *query, Index *index, sqlite3_value *value, Error *error);
+bool query_read_row(Query *query, Index *index, int64_t rowid, Error *error);
+
 bool query_equal(const Query *a, const Query *b);
 void query_free(Query *query);

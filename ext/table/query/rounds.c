@@ -1,7 +1,5 @@
 #include "table/query/rounds.h"
 
-#include "table/query/snapshot.h"
-
 #include <math.h>
 
 enum {
@@ -64,28 +62,41 @@ static ScanRequest scan_request(const Search *search, double floor, double ceili
     };
 }
 
-/* Scans the codes, and gives the reranker what they leave. Without `settings` the scan is exact. */
-static bool gather(Search *search, const View *view, ScanRequest request,
-                   const ProbeSettings *settings, Error *error) {
-    Index *index = search->index;
+/* Gives the reranker the candidates that a scan has left. */
+static bool take_candidates(Search *search, const View *view, Scan *scan, Error *error) {
     Reranker *reranker = &search->reranker;
-    Scan scan;
     reranker_reset(reranker, INFINITY);
-    reranker->stamp = source_can_lag(index->vectors) ? 0 : view->base->stamp;
-    if (scan_init(&scan, request, error) &&
-        (settings ? view_scan_near(index, view, &scan, *settings, search->trace, error)
-                  : view_scan_all(index, view, &scan, error)) &&
-        scan_finish(&scan, &reranker->pending.hits, error)) {
-        if (!settings) reranker->until = end_of_distance(scan.threshold);
-        reranker_take_scan(reranker, &scan, error);
-    }
+    reranker->stamp = source_can_lag(search->index->vectors) ? 0 : view->base->stamp;
+    if (!scan_finish(scan, &reranker->pending.hits, error)) return false;
+    if (!search->depth) reranker->until = end_of_distance(scan->threshold);
+    reranker_take_scan(reranker, scan, error);
     bool cut_among_ties = reranker->until.rowid < INT64_MAX;
-    search->last_round = scan.threshold >= sought_distances(search).upper && !cut_among_ties;
-    scan_free(&scan);
-    if (!failed(error) && search->filter.condition.sql && !request.only)
+    search->last_round = scan->threshold >= sought_distances(search).upper && !cut_among_ties;
+    if (!failed(error) && search->filter.condition.sql && !scan->request.only)
         filter_check(search->rows, &search->filter, &reranker->pending.hits, error);
     heap_restore(&reranker->pending);
     return !failed(error);
+}
+
+/* Scans the codes for the candidates of a round. Without `settings` the scan is exact. */
+static bool gather(Search *search, const View *view, ScanRequest request,
+                   const ProbeSettings *settings, Error *error) {
+    Index *index = search->index;
+    Scan scan;
+    bool ok = scan_init(&scan, request, error) &&
+              (settings ? view_scan_near(index, view, &scan, *settings, search->trace, error)
+                        : view_scan_all(index, view, &scan, error)) &&
+              take_candidates(search, view, &scan, error);
+    scan_free(&scan);
+    return ok;
+}
+
+static ScanRequest exact_request(const Search *search, size_t want) {
+    ScanRequest request =
+        scan_request(search, search->reranker.after.distance, sought_distances(search).upper, want);
+    request.floor_rowid = search->reranker.after.rowid;
+    request.only = listed_rows(search);
+    return request;
 }
 
 /* How many rows to find, before the filter, so that `want` of them pass. */
@@ -107,24 +118,38 @@ static bool exact_round(Search *search, const View *view, Error *error) {
         return score_listed_rows(search, error);
     if (MIN(want, passing) > PATIENCE && MIN(want, passing) * RANDOM_READ_COST > rows)
         return score_all_rows(search, error);
-    ScanRequest request =
-        scan_request(search, search->reranker.after.distance, sought_distances(search).upper, want);
-    request.floor_rowid = search->reranker.after.rowid;
-    request.only = listed_rows(search);
-    return gather(search, view, request, NULL, error);
+    return gather(search, view, exact_request(search, want), NULL, error);
 }
 
 /* Approximate rounds. Each searches afresh for the nearest `depth` rows, just as calibration did,
  * and gives out those that follow the last one given. A row that one round missed stays missed. */
 
-/* Runs one approximate scan. Rows that earlier rounds missed may turn up now, too late to be given
- * out, so `want` is raised by the number of rows given so far. */
-static bool probe_round(Search *search, const View *view, size_t want, ProbeSettings settings,
-                        Error *error) {
+/* Rows that earlier rounds missed may turn up now, too late to be given out, so `want` is raised by
+ * the number of rows given so far. */
+static ScanRequest probe_request(const Search *search, size_t want, ProbeSettings settings) {
     want += search->hits.count;
     ScanRequest request = scan_request(search, sought_distances(search).lower, INFINITY, want);
     request.approximate = pruning_takes_risks(settings.pruning);
-    return gather(search, view, request, &settings, error);
+    return request;
+}
+
+static bool probe_round(Search *search, const View *view, size_t want, ProbeSettings settings,
+                        Error *error) {
+    return gather(search, view, probe_request(search, want, settings), &settings, error);
+}
+
+/* False if an exact scan would be as quick, or on failure. */
+static bool choose_probe(const Search *search, const View *view, size_t want, double recall,
+                         ProbeSettings *settings, Error *error) {
+    if (!view->base->lists || recall >= 1) return false;
+    if (want > MAX(search->table_rows / ROWS_PER_DEPTH, MIDDLE_DEPTH)) return false;
+    const Calibration *calibration = snapshot_calibration(search->index, view->base, error);
+    return calibration && calibration_choose(calibration, want, recall, settings);
+}
+
+static bool probe_found_enough(const Search *search) {
+    return search->last_round ||
+           heap_count(&search->reranker.pending) >= search->depth + search->query.excluded.count;
 }
 
 /* The depth of the next approximate round: `k` but at least 10, or else 10, 100, 1000 in turn. It
@@ -142,16 +167,12 @@ static bool approximate_round(Search *search, const View *view, double recall, E
     if (filter->condition.sql) recall = 1 - (1 - recall) / 3;
     double rate = filter->listed ? (double)filter->listing.rowids.count / (double)rows
                                  : filter_pass_rate(filter);
-    size_t most = MAX(rows / ROWS_PER_DEPTH, MIDDLE_DEPTH);
-    size_t needed = depth + search->query.excluded.count;
-    const Calibration *calibration = snapshot_calibration(search->index, view->base, error);
-    if (!calibration) return false;
     ProbeSettings settings;
     for (size_t want = before_filter(search, depth, rate);
-         want <= most && calibration_choose(calibration, want, recall, &settings) &&
+         choose_probe(search, view, want, recall, &settings, error) &&
          probe_round(search, view, want, settings, error);
          want = MAX(2 * want, before_filter(search, depth, filter_pass_rate(filter))))
-        if (search->last_round || heap_count(&search->reranker.pending) >= needed) return true;
+        if (probe_found_enough(search)) return true;
     return false;
 }
 
@@ -174,7 +195,7 @@ static bool round_on_codes(Search *search, const View *view, double recall, Erro
     search->table_rows = view_rows(view);
     if (search->trace) return traced_round(search, view, error);
     if (!filter_try_listing(search->rows, &search->filter, view->base, error)) return false;
-    return (view->base->lists && recall < 1 && approximate_round(search, view, recall, error)) ||
+    return approximate_round(search, view, recall, error) ||
            (!failed(error) && exact_round(search, view, error));
 }
 
@@ -193,20 +214,41 @@ static size_t first_want(const Search *search) {
     return MAX(query->limit_hint, FIRST_WANT);
 }
 
-bool round_first(Search *search, Error *error) {
+static bool start(Search *search, Error *error) {
     const Query *query = &search->query;
     search->started = true;
     search->want = first_want(search);
     search->reranker.after = end_of_distance(sought_distances(search).lower);
     begin_last_round(search);
+    if (!array_reserve(&search->in_code_space, query->vector.count, error)) return false;
+    to_code_space(search->index->metric, search->in_code_space.items, query->vector.items,
+                  index_dim(search->index));
+    return true;
+}
+
+bool round_first(Search *search, Error *error) {
+    if (!start(search, error)) return false;
     if (search->filter.condition.rowids_only) {
         if (!filter_list(search->rows, &search->filter, error)) return false;
         if (listed_rows(search)->rowids.count <= FEW_ROWS) return score_listed_rows(search, error);
     }
-    if (!array_reserve(&search->in_code_space, query->vector.count, error)) return false;
-    to_code_space(search->index->metric, search->in_code_space.items, query->vector.items,
-                  index_dim(search->index));
     return scan_round(search, &search->state, recall_asked(search, &search->state), error);
+}
+
+bool round_begin_first(Search *search, const View *view, Scan *scan, ProbeSettings *settings,
+                       Error *error) {
+    if (!start(search, error)) return false;
+    search->table_rows = view_rows(view);
+    size_t depth = next_depth(search), want = MIN(search->want, search->table_rows + 1);
+    if (!choose_probe(search, view, depth, recall_asked(search, &search->state), settings, error))
+        return !failed(error) && scan_init(scan, exact_request(search, want), error);
+    search->depth = depth;
+    return scan_init(scan, probe_request(search, depth, *settings), error);
+}
+
+bool round_finish_first(Search *search, const View *view, Scan *scan, Error *error) {
+    return take_candidates(search, view, scan, error) &&
+           (!search->depth || probe_found_enough(search));
 }
 
 /* The table may have been written since the last round. Once a round is exact, all are. */

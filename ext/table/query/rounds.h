@@ -6,6 +6,7 @@
 #pragma once
 
 #include "table/query/search_state.h"
+#include "table/query/snapshot.h"
 
 /* After so many vectors have been read without a result, the bounds may be too wide to be of use.
  */
@@ -14,6 +15,13 @@ enum { PATIENCE = 256 };
 /* Each fills the search's reranker. */
 bool round_first(Search *search, Error *error);
 bool round_next(Search *search, Error *error);
+
+/* round_first in two halves, for a search with no filter, between which the caller runs the scan.
+ * If the search then has a `depth`, the scan is to be approximate, with these settings. The second
+ * is false if the search must start again by itself, or on failure. */
+bool round_begin_first(Search *search, const View *view, Scan *scan, ProbeSettings *settings,
+                       Error *error);
+bool round_finish_first(Search *search, const View *view, Scan *scan, Error *error);
 
 /* Abandons the round for one pass over all the vectors, if that is quicker than reranking the
  * remaining candidates one by one. */

@@ -9,12 +9,17 @@ Search *search_new(Rows *rows, Index *index, Error *error) {
     return search;
 }
 
+void search_shrink(Search *search) {
+    search_restart(search);
+    reranker_free(&search->reranker);
+    array_free(&search->hits);
+}
+
 void search_free(Search *search) {
     if (!search) return;
     query_free(&search->query);
     filter_free(&search->filter);
-    reranker_free(&search->reranker);
-    array_free(&search->hits);
+    search_shrink(search);
     array_free(&search->in_code_space);
     deallocate(search);
 }

@@ -20,5 +20,8 @@ static inline void search_forget(Search *search) {
     search->state.stamp = 0;
 }
 
+/* Forgets the rows found so far, and releases the memory that they took. */
+void search_shrink(Search *search);
+
 /* The row at a rank; at most one past those read so far. False at the end, or on failure. */
 bool search_hit(Search *search, size_t rank, Hit *hit, Error *error);

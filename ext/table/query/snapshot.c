@@ -95,10 +95,14 @@ const Calibration *snapshot_calibration(Index *index, Snapshot *snapshot, Error 
     return &cached->calibration;
 }
 
-static bool route_query(Index *index, Snapshot *snapshot, Scan *scan, Route *route, Error *error) {
+static const Router *find_router(Index *index, Snapshot *snapshot, Error *error) {
     const Router *router = cache_get(&snapshot->router);
     Router *loaded = router ? NULL : index_load_router(index, snapshot->lists, error);
-    if (loaded) router = cache_keep(&snapshot->router, &loaded->shared);
+    return loaded ? cache_keep(&snapshot->router, &loaded->shared) : router;
+}
+
+static bool route_query(Index *index, Snapshot *snapshot, Scan *scan, Route *route, Error *error) {
+    const Router *router = find_router(index, snapshot, error);
     scan->quantised_for = 0;
     return router && router_route(router, &scan->quantised, scan->request.query, route, error);
 }
@@ -162,10 +166,27 @@ static bool load_chunk(void *context, Slot *slot, Scan *scan, const Chunk **cach
     if (keep) {
         *cached = cache_keep(&slot->chunk, &chunk->shared);
     } else {
-        scan_chunk(scan, chunk, NULL);
+        if (scan) scan_chunk(scan, chunk, NULL);
         deallocate(chunk);
     }
     return true;
+}
+
+static bool load_all(Loader *loader, Snapshot *snapshot, ChunkList *chunks, Error *error) {
+    for (size_t i = 0; snapshot && i < snapshot->count; i++) {
+        Slot *slot = &snapshot->slots[i];
+        const Chunk *chunk = cache_get(&slot->chunk);
+        if (!chunk) load_chunk(loader, slot, NULL, &chunk, error);
+        if (chunk ? !array_push(chunks, chunk, error) : slot->entry.rows > 0) return false;
+    }
+    return true;
+}
+
+bool view_load(Index *index, const View *view, ChunkList *chunks, Error *error) {
+    Loader loader = {index, .keep = true, .up_to_date = !view->pending};
+    return load_all(&loader, view->base, chunks, error) &&
+           load_all(&loader, view->pending, chunks, error) &&
+           (!view->base->lists || find_router(index, view->base, error));
 }
 
 static bool scan_from(Loader *loader, Snapshot *snapshot, size_t first, Scan *scan, Error *error) {

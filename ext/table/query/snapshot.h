@@ -1,6 +1,7 @@
 /* The codes as one connection sees them: from the cache where it has them, else the file. */
 #pragma once
 
+#include "codes/tiled_scan.h"
 #include "ivf/probe.h"
 #include "table/store/index.h"
 
@@ -26,6 +27,10 @@ size_t snapshot_find(const Snapshot *snapshot, int64_t id);
 
 /* It lasts as long as the snapshot. */
 const Calibration *snapshot_calibration(Index *index, Snapshot *snapshot, Error *error);
+
+/* Brings the whole view into the cache, and lists its chunks. Its scans then need no SQLite, and so
+ * may run on workers. False if it does not fit, or on failure. */
+bool view_load(Index *index, const View *view, ChunkList *chunks, Error *error);
 
 bool view_scan_all(Index *index, const View *view, Scan *scan, Error *error);
 
