@@ -63,7 +63,8 @@ class Case:
 
 
 def to_int8(floats: Vectors) -> Vectors:
-    return np.clip(np.rint(floats * (127 / 4 / floats.std())), -128, 127).astype(np.int8)
+    levels: Vectors = np.rint(floats * (127 / 4 / floats.std()))
+    return levels.clip(-128, 127).astype(np.int8)
 
 
 def to_bits(floats: Vectors, bits: int) -> Vectors:
