@@ -6,7 +6,7 @@ c_tests = $(addprefix $(BUILD)/test/c/,$1)
 helpers = $(patsubst %,$(BUILD)/test/faults/%.o,$1)
 wrap    = $(foreach function,$1,-Xlinker --wrap=$(function))
 
-IN_ROUNDS   := faults damage kills sharing
+IN_ROUNDS   := faults damage vec0_damage kills sharing
 SMALL_INDEX := $(call wrap,lists_are_worthwhile calibrate)
 
 $(call c_tests,$(IN_ROUNDS) growth locale heap_limits refusals erasure replicas recall): $(call helpers,database)
@@ -16,6 +16,7 @@ $(call c_tests,$(IN_ROUNDS) erasure replicas): override LDFLAGS += $(SMALL_INDEX
 $(call c_tests,faults growth): $(call helpers,inject disk)
 $(call c_tests,faults growth): override LDFLAGS += $(call wrap,malloc calloc realloc free blocks_use_host pthread_create)
 $(call c_tests,faults.o): override CPPFLAGS += -DSCRIPTS='"$(CURDIR)/test/faults/scripts"'
+$(call c_tests,faults.o vec0_damage.o): override CPPFLAGS += -DFIXTURES='"$(CURDIR)/test/fixtures"'
 objects: $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/faults/*.c))
 -include $(wildcard $(BUILD)/test/faults/*.d)
 

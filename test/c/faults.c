@@ -55,6 +55,21 @@ static void close_and_forget(sqlite3 *db) {
           "the cache kept a block that is not from allocate_lasting");
 }
 
+/* The database begins empty, or as the fixture that a line "-- Begins as: FILE" names. */
+static void restore_beginning(const char *setup) {
+    static const char LABEL[] = "-- Begins as: ";
+    const char *name = strstr(setup, LABEL);
+    Buffer image = {0};
+    if (name) {
+        name += strlen(LABEL);
+        char *path = sqlite3_mprintf(FIXTURES "/%.*s", (int)strcspn(name, "\n"), name);
+        image = file_read(path);
+        sqlite3_free(path);
+    }
+    file_restore(PATH, &image);
+    buffer_free(&image);
+}
+
 /* Each statement after the mark ends at the end of a line. */
 static void script_read(Script *script, const char *path) {
     *script = (Script){.name = basename(path), .text = file_read(path)};
@@ -67,7 +82,7 @@ static void script_read(Script *script, const char *path) {
         *end = '\0';
         script->steps[script->count++].sql = sql;
     }
-    file_restore(PATH, &script->image);
+    restore_beginning(setup);
     sqlite3 *db = database_open(PATH);
     run(db, "%s VACUUM", setup);
     close_and_forget(db);

@@ -46,9 +46,19 @@ static int wait_briefly(void *unused, int tries) {
     return usleep(500) == 0;
 }
 
+/* Its header would send every call of SQLite through the table that extensions use. */
+int vec0_register(sqlite3 *db);
+
+/* Without sqlite-vec's functions, which would replace some of ours. */
+static int add_vec0(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
+    (void)message, (void)api;
+    return vec0_register(db);
+}
+
 static void prepare_process(void) {
     on_exit(show_trial, NULL);
     sqlite3_auto_extension((void (*)(void))sqlite3_vecsim_files_init);
+    sqlite3_auto_extension((void (*)(void))add_vec0);
 }
 
 sqlite3 *database_open(const char *path) {
@@ -141,7 +151,7 @@ static uint64_t digest_of(sqlite3 *db, const char *format, ...) {
 
 /* Checking tables */
 
-#define TABLE_NAMES "SELECT name FROM sqlite_schema WHERE sql LIKE '%USING vecsim%' ORDER BY name"
+#define TABLE_NAMES "SELECT name FROM sqlite_schema WHERE sql LIKE '%USING vec%' ORDER BY name"
 
 uint64_t digest_tables(sqlite3 *db) {
     uint64_t digest = digest_of(db, "SELECT name FROM sqlite_schema ORDER BY name");
@@ -160,7 +170,7 @@ static void check_table(sqlite3 *db, const char *name) {
     uint64_t found =
         digest_of(db, "SELECT rowid FROM \"%w\" WHERE v MATCH noise(0, %lld) LIMIT 20", name, dim);
     uint64_t sorted = digest_of(db,
-                                "SELECT rowid FROM \"%w\" WHERE v IS NOT NULL "
+                                "SELECT rowid FROM \"%w\" WHERE vec_norm(v) > 0 "
                                 "ORDER BY 1 - vec_cosine(v, noise(0, %lld)), rowid LIMIT 20",
                                 name, dim);
     CHECK(found == sorted, "a search of %s finds the wrong rows", name);

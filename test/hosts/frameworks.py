@@ -71,10 +71,16 @@ def txtai(quantize):
     return [loaded.count(), found]
 
 
+def migrate():
+    with langchain_store()._connection as db:
+        db.execute("INSERT INTO notes_vec(notes_vec) VALUES ('migrate')")
+
+
 def library():
     return langchain_store()._connection.execute("SELECT vec_debug()").fetchone()[0]
 
 
-JOBS = {job.__name__: job for job in (langchain_add, langchain_add_more, langchain_search, library)}
+JOBS = {job.__name__: job for job in (langchain_add, langchain_add_more, langchain_search)}
+JOBS |= {"migrate": migrate, "library": library}
 JOBS |= {"float": lambda: txtai(None), "int8": lambda: txtai(8), "bit": lambda: txtai(1)}
 print(json.dumps([JOBS[name]() for name in sys.argv[2:]]))

@@ -1,6 +1,7 @@
 """The installed package's vec0 module, in the place of sqlite_vec."""
 
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import sqlite_vec
+
 from sqlite_vecsim import vec0
 
 FRAMEWORKS = Path(__file__).absolute().with_name("frameworks.py")
@@ -28,6 +30,10 @@ def run(folder, library, *jobs):
 
     folder.mkdir(exist_ok=True)
     return flatten(json.loads(output(sys.executable, FRAMEWORKS, library, *jobs, cwd=folder)))
+
+
+def roughly(values):
+    return [pytest.approx(x, rel=1e-5) if isinstance(x, float) else x for x in values]
 
 
 def connect(path, module):
@@ -60,7 +66,17 @@ def test_frameworks_give_the_same_results(tmp_path, jobs):
     assert "vecsim" in our_name
     assert "vecsim" not in their_name
     assert len(theirs) > 300
-    assert ours == [pytest.approx(x, rel=1e-5) if isinstance(x, float) else x for x in theirs]
+    assert ours == roughly(theirs)
+
+
+def test_a_store_that_sqlite_vec_made_is_searched_and_then_migrated(tmp_path):
+    theirs, ours = tmp_path / "theirs", tmp_path / "ours"
+    later = ["langchain_add_more", "langchain_search"]
+    run(theirs, "sqlite-vec", "langchain_add")
+    shutil.copytree(theirs, ours)
+    expected = run(theirs, "sqlite-vec", "langchain_search", *later)
+    found = run(ours, "vecsim", "langchain_search", "migrate", *later)
+    assert [x for x in found if x is not None] == roughly(expected)
 
 
 @pytest.fixture

@@ -13,12 +13,12 @@ proc open_vec0 {{name db} {path :memory:} args} {
     $name eval {SELECT load_extension('./vec0')}
 }
 
-# Runs one-line statements in a shell that has loaded `theirs`, which is sqlite-vec, or `ours`.
+# Runs statements in a shell that has loaded `theirs`, which is sqlite-vec, or `ours`.
 # For each it returns "error MESSAGE", or "rows" and the lines that it printed.
 proc outcomes {library path statements} {
     set script "PRAGMA encoding = '$::ENCODING';\n"
     append script ".load '[expr {$library eq "ours" ? "./vec0" : $::SQLITE_VEC}]'\n.mode quote\n"
-    foreach statement $statements {append script "$statement;\n.print end\n"}
+    foreach statement $statements {append script "[string map {\n { }} $statement];\n.print end\n"}
     set command [list $::SHELL -batch $path < [write_file script.sql $script] > printed 2> errors]
 
     # sqlite-vec leaks, so it runs without the sanitizers. Any failed statement sets the status.
