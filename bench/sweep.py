@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from datasets import CACHE
-from harness import connect, duration, median_seconds, print_table, stopwatch
+from harness import connect, duration, median_seconds, print_table, stopwatch, transaction
 from sweep_cases import CASES, SOME, nearest
 from tables import EXTENSIONS, MODULES
 
@@ -62,8 +62,9 @@ def in_node(path: Path, extension: str, statements: list[str]) -> list[float]:
 def make_source(path: Path, dim: int, count: int) -> None:
     rows = np.random.default_rng(2).standard_normal((count, dim), np.float32)
     db = connect(path)
-    db.executescript("CREATE TABLE source(id INTEGER PRIMARY KEY, v); BEGIN")
-    db.executemany("INSERT INTO source(v) VALUES (?)", ([memoryview(row)] for row in rows))
+    db.execute("CREATE TABLE source(id INTEGER PRIMARY KEY, v)")
+    with transaction(db):
+        db.executemany("INSERT INTO source(v) VALUES (?)", ([memoryview(row)] for row in rows))
     db.executescript(f"""
         CREATE TABLE texts(id INTEGER PRIMARY KEY, v);
         INSERT INTO texts SELECT id, vec_to_json(v) FROM source LIMIT 500;

@@ -53,7 +53,3 @@ void *buffer_extend_huge(Buffer *buffer, size_t size, Error *error);
 
 bool buffer_equal(const Buffer *a, const Buffer *b);
 void buffer_free(Buffer *buffer);
-
-/* A Buffer as a growing array of `Type`. */
-#define BUFFER_ITEMS(Type, buffer) ((Type *)(void *)(buffer)->bytes)
-#define BUFFER_COUNT(Type, buffer) ((buffer)->size / sizeof(Type))

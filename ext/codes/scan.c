@@ -226,7 +226,8 @@ void scan_rows(Scan *scan, const Chunk *chunk, size_t first, const uint8_t *rows
 /* The heap of upper bounds is filled afresh, so that no row counts twice. */
 void scan_refine(Scan *scan) {
     drop_distant(scan);
-    scan->uppers.hits.count = scan->waiting = 0;
+    heap_clear(&scan->uppers);
+    scan->waiting = 0;
     refine_found(scan, 0, scan->found.count, 0);
     drop_distant(scan);
 }

@@ -93,7 +93,8 @@ static bool open_path(void *state, sqlite3 *db, sqlite3_value **arguments, Error
 }
 
 static bool next_row(void *state, Error *error) {
-    return import_next(&((Reading *)state)->import, error) || advise_if_path(state, error);
+    return import_next(&((Reading *)state)->import, error) ||
+           (failed(error) && advise_if_path(state, error));
 }
 
 static void return_argument(const Reading *reading, sqlite3_context *context) {

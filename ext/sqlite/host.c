@@ -5,10 +5,9 @@
 #include <stdarg.h>
 
 void host_set_error(sqlite3 *db, int code, Error *error) {
-    if (failed(error)) return;
     bool current = db && (sqlite3_errcode(db) & 0xFF) == (code & 0xFF);
-    error_set(error, ERROR_HOST, "%s", current ? sqlite3_errmsg(db) : sqlite3_errstr(code));
-    error->host_code = current ? sqlite3_extended_errcode(db) : code;
+    fail_with_code(error, current ? sqlite3_extended_errcode(db) : code, "%s",
+                   current ? sqlite3_errmsg(db) : sqlite3_errstr(code));
 }
 
 /* Debian's SQLite 3.40 reads them with strtod, for which 0.5 is 0 if the locale has a comma. */

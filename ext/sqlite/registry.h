@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sqlite/function.h"
-#include "sqlite/rows.h"
+#include "sqlite/row_source.h"
 
 extern const Function SCALAR_FUNCTIONS[], HAMMING_FUNCTIONS[];
 extern const Function SUM_FUNCTIONS[];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "sqlite/rows.h"
+#include "sqlite/row_source.h"
 
 /* An SQL value, which does not own its bytes. */
 typedef struct {

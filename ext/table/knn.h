@@ -1,6 +1,6 @@
 /* vec_knn: the nearest rows of a table, for each of many queries. */
 #pragma once
 
-#include "sqlite/rows.h"
+#include "sqlite/row_source.h"
 
 extern const RowSource VEC_KNN;

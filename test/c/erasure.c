@@ -17,6 +17,8 @@ typedef struct {
     float values[DIM];
 } Vector;
 
+typedef ARRAY(Vector) Vectors;
+
 typedef enum { PLAIN, OUTLIERS, COPIES, SPARSE, SHAPES } Shape;
 
 static Vector rows[MOST_ROWS + 1];
@@ -46,8 +48,8 @@ static void write_row(sqlite3 *db, const char *sql, int64_t id, const Vector *ro
 
 /* Guessing */
 
-static void add_guess(Buffer *guesses, const Vector *guess) {
-    CHECK(buffer_append(guesses, guess, sizeof *guess, &(Error){0}), "no memory");
+static void add_guess(Vectors *guesses, const Vector *guess) {
+    CHECK(array_push(guesses, *guess, &(Error){0}), "no memory");
 }
 
 static float float_at(const uint8_t *bytes, size_t index) {
@@ -61,7 +63,7 @@ static int nibble_at(const uint8_t *plane, size_t row, size_t i) {
 }
 
 /* The router has no fine plane. */
-static void decode_part(Buffer *guesses, const Vector *centre, const uint8_t *part,
+static void decode_part(Vectors *guesses, const Vector *centre, const uint8_t *part,
                         const uint8_t *fine, size_t count) {
     const uint8_t *factors = part + count * sizeof(int64_t), *coarse = part + count * FACTORS;
     for (size_t row = 0; row < count; row++) {
@@ -76,7 +78,7 @@ static void decode_part(Buffer *guesses, const Vector *centre, const uint8_t *pa
 }
 
 /* What the missing rows would average, if the centre were the mean of all the sealed ones. */
-static void solve_mean(Buffer *guesses, const Vector *centre, const uint8_t *part, size_t count) {
+static void solve_mean(Vectors *guesses, const Vector *centre, const uint8_t *part, size_t count) {
     double sums[DIM] = {0}, missing = 0;
     for (size_t row = 0; row < count; row++) {
         int64_t id;
@@ -90,7 +92,7 @@ static void solve_mean(Buffer *guesses, const Vector *centre, const uint8_t *par
     if (missing > 0) add_guess(guesses, &guess);
 }
 
-static Buffer guess_rows(sqlite3 *db) {
+static Vectors guess_rows(sqlite3 *db) {
     static const char PARTS[] = "SELECT centre, part, c.id <> 0, (length(part) - 8) / 88, "
                                 "  (SELECT part FROM t_codes WHERE id = 2 * c.id + 1) "
                                 "FROM t_centres c JOIN t_codes p ON p.id = 2 * c.id UNION ALL "
@@ -98,7 +100,7 @@ static Buffer guess_rows(sqlite3 *db) {
                                 "FROM t_centres c JOIN t_changes l ON l.id >> 20 = c.id "
                                 "WHERE code IS NOT NULL";
     _Static_assert(FACTORS + HALF == 88 && CHECKSUM == 8, "the sizes in the SQL");
-    Buffer guesses = {0};
+    Vectors guesses = {0};
     sqlite3_stmt *parts;
     CHECK(!sqlite3_prepare_v2(db, PARTS, -1, &parts, NULL), "%s", sqlite3_errmsg(db));
     while (sqlite3_step(parts) == SQLITE_ROW) {
@@ -115,12 +117,12 @@ static Buffer guess_rows(sqlite3 *db) {
     return guesses;
 }
 
-static double best_cosine(const Buffer *guesses, const Vector *row) {
+static double best_cosine(const Vectors *guesses, const Vector *row) {
     double best = 0;
-    for (size_t at = 0; at < BUFFER_COUNT(Vector, guesses); at++) {
+    for (size_t at = 0; at < guesses->count; at++) {
         double ab = 0, aa = 0, bb = 0;
         for (int i = 0; i < DIM; i++) {
-            double a = BUFFER_ITEMS(Vector, guesses)[at].values[i] - OFFSET;
+            double a = guesses->items[at].values[i] - OFFSET;
             double b = row->values[i] - OFFSET;
             ab += a * b, aa += a * a, bb += b * b;
         }
@@ -130,9 +132,9 @@ static double best_cosine(const Buffer *guesses, const Vector *row) {
 }
 
 static double decode(sqlite3 *db, const Vector *row) {
-    Buffer guesses = guess_rows(db);
+    Vectors guesses = guess_rows(db);
     double cosine = best_cosine(&guesses, row);
-    buffer_free(&guesses);
+    array_free(&guesses);
     return cosine;
 }
 

@@ -98,7 +98,8 @@ static void test_workers(void) {
     CHECK(growth.refused == WORKERS, "a worker passed the limit");
     for (Buffer *buffer = growth.buffers; buffer < growth.buffers + WORKERS; buffer++) {
         CHECK((uintptr_t)buffer->bytes % _Alignof(max_align_t) == 0, "a block is not aligned");
-        for (uint32_t i = 0; i < 50000; i++) CHECK(BUFFER_ITEMS(uint32_t, buffer)[i] == i, "%u", i);
+        const uint32_t *numbers = (const void *)buffer->bytes;
+        for (uint32_t i = 0; i < 50000; i++) CHECK(numbers[i] == i, "%u", i);
         buffer_free(buffer);
     }
     CHECK(sqlite3_memory_used() == before, "a block that a worker freed was not given back");

@@ -1,4 +1,4 @@
-#include "sqlite/rows.h"
+#include "sqlite/row_source.h"
 
 #include <string.h>
 
