@@ -9,10 +9,10 @@ wrap    = $(foreach function,$1,-Xlinker --wrap=$(function))
 IN_ROUNDS   := faults damage vec0_damage kills sharing
 SMALL_INDEX := $(call wrap,lists_are_worthwhile calibrate)
 
-$(call c_tests,$(IN_ROUNDS) growth locale heap_limits refusals erasure replicas recall): $(call helpers,database)
+$(call c_tests,$(IN_ROUNDS) growth locale heap_limits refusals erasure replicas changesets recall): $(call helpers,database)
 $(call c_tests,kills sharing): $(call helpers,workload)
-$(call c_tests,$(IN_ROUNDS) erasure replicas): $(call helpers,small_index)
-$(call c_tests,$(IN_ROUNDS) erasure replicas): override LDFLAGS += $(SMALL_INDEX)
+$(call c_tests,$(IN_ROUNDS) erasure replicas changesets): $(call helpers,small_index)
+$(call c_tests,$(IN_ROUNDS) erasure replicas changesets): override LDFLAGS += $(SMALL_INDEX)
 $(call c_tests,faults growth): $(call helpers,inject disk)
 $(call c_tests,faults growth): override LDFLAGS += $(call wrap,malloc calloc realloc free blocks_use_host pthread_create)
 $(call c_tests,faults.o): override CPPFLAGS += -DSCRIPTS='"$(CURDIR)/test/faults/scripts"'

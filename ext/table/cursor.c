@@ -185,15 +185,20 @@ int cursor_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid) {
 }
 
 static void fetch_columns(Cursor *cursor, Error *error) {
+    Content *content = cursor->table->content;
     if (!cursor->columns) {
-        sqlite3_str *sql = rows_select(&cursor->table->rows, cursor->loop.plan.used);
-        sqlite3_str_appendall(sql, " WHERE rowid = ?");
+        Rows rows = cursor->table->rows;
+        if (content) rows.elsewhere = content->row_from;
+        sqlite3_str *sql = rows_select(&rows, cursor->loop.plan.used);
+        sqlite3_str_appendall(sql, " WHERE rowid = ?1");
         cursor->columns = sql_borrow_built(&cursor->table->shadows, sql, error);
     }
-    sqlite3_reset(cursor->columns);
-    bool found = cursor->columns &&
-                 value_bind(cursor->columns, 1, INTEGER(cursor->hit.rowid), error) &&
-                 host_step(cursor->columns, error);
+    sqlite3_stmt *row = cursor->columns;
+    sqlite3_reset(row);
+    bool found = row &&
+                 (content ? content_bind_row(content, row, cursor->hit.rowid, error)
+                          : value_bind(row, 1, INTEGER(cursor->hit.rowid), error)) &&
+                 host_step(row, error);
     cursor->fetched = found ? COLUMNS_READY : COLUMNS_GONE;
 }
 

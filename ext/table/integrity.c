@@ -53,8 +53,8 @@ static bool is_pending(const Checker *checker, int64_t rowid) {
 }
 
 static bool is_excused(Checker *checker, int64_t rowid, Error *error) {
-    return is_pending(checker, rowid) || (checker->pending && checker->pending->rowids.count &&
-                                          !source_read(checker->index->vectors, rowid, error));
+    return is_pending(checker, rowid) ||
+           (checker->pending && !source_read(checker->index->vectors, rowid, error));
 }
 
 static bool check_row(Checker *checker, const ChunkEntry *entry, const Chunk *chunk, size_t row,

@@ -118,7 +118,8 @@ uint64_t table_changes(const Table *table) {
 
 /* The rows that are there already are indexed at once. */
 static bool create_on_content(Table *table, Error *error) {
-    return content_refresh(table->content, error) && triggers_check_free(&table->owner, error) &&
+    return content_refresh(table->content, error) &&
+           triggers_check_free(&table->owner, &table->content->shape, error) &&
            content_check_vectors(table->content, false, error) &&
            state_create(&table->state, error) && vecmodel_create(&table->shadows, error) &&
            index_define(table->indexes, DEFINE_NEW, error) &&

@@ -91,15 +91,20 @@ static bool tidy(Table *table, const State *state, Error *error) {
 }
 
 /* This runs upkeep and erasing at once, not at the commit. They read vectors, which may have
- * changed again by then. */
+ * changed again by then. The index holds none of the user's data, so a rebuild mends any damage. */
 bool transaction_store_pending(Table *table, Error *error) {
     Indexer *indexer = table->indexers;
-    bool needs_rebuild;
+    bool needs_rebuild = false;
     State state;
+    if (sync_pending(table->content, indexer, &needs_rebuild, error) && !needs_rebuild &&
+        table_read_state(table, &state, error))
+        tidy(table, &state, error);
+    if (error->kind == ERROR_CORRUPT) {
+        error_clear(error);
+        needs_rebuild = true;
+    }
     bool ok =
-        sync_pending(table->content, indexer, &needs_rebuild, error) &&
-        (needs_rebuild ? transaction_rebuild(table, PROGRESS_AUTO, error)
-                       : table_read_state(table, &state, error) && tidy(table, &state, error));
+        !failed(error) && (!needs_rebuild || transaction_rebuild(table, PROGRESS_AUTO, error));
     indexer->writes = indexer->unerased.count = 0;
     indexer->upkeep_due = false;
     return ok;

@@ -22,6 +22,17 @@ static const char SETUP[] =
     "INSERT INTO t SELECT 'x' || i, noise(-i, 64) FROM numbers LIMIT 4;"
     "DELETE FROM t WHERE rowid %% 50 = 12";
 
+/* An index on an ordinary table, with stand-in rowids and a backlog. */
+static const char CONTENT_SETUP[] =
+    "CREATE TABLE docs(word TEXT PRIMARY KEY, v BLOB) WITHOUT ROWID;"
+    "CREATE VIRTUAL TABLE t USING vecsim(content=docs, v float[64], recall=%s);"
+    "INSERT INTO docs SELECT 'w' || i, noise(i, 64) FROM numbers LIMIT 260;"
+    "INSERT INTO t(t) VALUES ('optimize');"
+    "DELETE FROM docs WHERE word GLOB 'w?12';"
+    "INSERT INTO t(t) VALUES ('optimize');"
+    "INSERT INTO docs SELECT 'x' || i, noise(-i, 64) FROM numbers LIMIT 4;"
+    "UPDATE docs SET v = noise(1000, 64) WHERE word = 'w5'";
+
 static const char *const READS[] = {
     "SELECT * FROM t WHERE v MATCH noise(1, 64) LIMIT 5",
     "SELECT rowid FROM t WHERE v MATCH noise(2, 64) AND k = 3",
@@ -37,6 +48,12 @@ static const char *const WRITES[] = {
     "REPLACE INTO t VALUES ('w2', noise(0, 64))",
     "DELETE FROM t WHERE rowid % 7 < 2",
     "INSERT INTO t SELECT 'y' || i, noise(i + 500, 64) FROM numbers LIMIT 260",
+};
+
+static const char *const CONTENT_WRITES[] = {
+    "REPLACE INTO docs VALUES ('w2', noise(0, 64))",
+    "DELETE FROM docs WHERE word GLOB '*7'",
+    "INSERT INTO t(t) VALUES ('optimize')",
 };
 
 /* New values for a column, whose old value is x. */
@@ -88,6 +105,7 @@ static void scribble(sqlite3_context *context, int count, sqlite3_value **argume
 typedef struct {
     const Buffer *image;
     uint64_t digest; /* of the table when it is sound */
+    bool content;    /* t is an index on docs */
     const char *shadow;
     char sql[512];
     bool forged;  /* integrity-check may miss it */
@@ -126,6 +144,15 @@ static sqlite3 *open_damaged(const Damage *damage, Random seed, bool warm) {
     return NULL;
 }
 
+/* A rebuild numbers the keys of a WITHOUT ROWID table afresh. */
+static uint64_t digest_rows(sqlite3 *db) {
+    uint64_t digest = 0;
+    bool content = query_integer(db, "SELECT 1 FROM sqlite_schema WHERE name = 'docs'");
+    if (!content) return digest_tables(db);
+    CHECK(!try_digest(db, "SELECT * FROM t ORDER BY word", &digest), "%s", sqlite3_errmsg(db));
+    return digest;
+}
+
 static void check_mending(sqlite3 *db, const Damage *damage) {
     if (succeeds(db, "INSERT INTO t(t) VALUES ('integrity-check')") && !damage->forged) {
         empty_cache();
@@ -136,12 +163,23 @@ static void check_mending(sqlite3 *db, const Damage *damage) {
         return;
     }
     check_tables(db);
-    CHECK(damage->fatal || digest_tables(db) == damage->digest, "rebuild changed the rows");
+    CHECK(damage->fatal || digest_rows(db) == damage->digest, "rebuild changed the rows");
+}
+
+/* The triggers on docs fail with SQLite's own errors, if their tables are gone or changed. */
+static void write_table(sqlite3 *db, const Damage *damage) {
+    for (size_t i = 0; !damage->content && i < COUNT_OF(WRITES); i++) succeeds(db, WRITES[i]);
+    for (size_t i = 0; damage->content && i < COUNT_OF(CONTENT_WRITES); i++)
+        if (strstr(CONTENT_WRITES[i], "docs") && strstr("t_log t_keys", damage->shadow))
+            sqlite3_exec(db, CONTENT_WRITES[i], NULL, NULL, NULL);
+        else
+            succeeds(db, CONTENT_WRITES[i]);
 }
 
 static void check_dropping(sqlite3 *db) {
     run(db, "DROP TABLE t");
-    CHECK(query_integer(db, "SELECT count(*) FROM sqlite_schema") == 0, "tables are left");
+    CHECK(query_integer(db, "SELECT count(*) FROM sqlite_schema WHERE name <> 'docs'") == 0,
+          "tables are left");
     database_close(db);
 }
 
@@ -164,7 +202,7 @@ static void try_damage(const Damage *damage) {
         database_close(db);
 
         db = open_damaged(damage, seed, warm);
-        for (size_t i = 0; i < COUNT_OF(WRITES); i++) succeeds(db, WRITES[i]);
+        write_table(db, damage);
         read_table(db);
         check_dropping(db);
     }
@@ -212,17 +250,18 @@ static void damage_shadow(sqlite3 *db, Damage damage, Random *random) {
     sqlite3_finalize(columns);
 }
 
-static void damage_table(const char *recall) {
+static void damage_table(bool content, const char *recall) {
     file_restore("sound.db", &(Buffer){0});
     sqlite3 *db = database_open("sound.db");
-    run(db, SETUP, recall);
+    run(db, content ? CONTENT_SETUP : SETUP, recall);
     Buffer image = file_read("sound.db");
-    Damage damage = {.image = &image, .digest = digest_tables(db)};
+    Damage damage = {.image = &image, .digest = digest_rows(db), .content = content};
     Random random = {(uint64_t)test_round()};
     sqlite3_stmt *shadows;
-    sqlite3_prepare_v2(
-        db, "SELECT name FROM sqlite_schema WHERE name GLOB 't_*' AND name <> 't_vecmodel'", -1,
-        &shadows, NULL);
+    sqlite3_prepare_v2(db,
+                       "SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 't_*' "
+                       "AND name <> 't_vecmodel'",
+                       -1, &shadows, NULL);
     while (sqlite3_step(shadows) == SQLITE_ROW) {
         damage.shadow = (const char *)sqlite3_column_text(shadows, 0);
         damage_shadow(db, damage, &random);
@@ -234,7 +273,8 @@ static void damage_table(const char *recall) {
 }
 
 int main(void) {
-    damage_table("1");
-    damage_table("0.9");
+    damage_table(false, "1");
+    damage_table(false, "0.9");
+    damage_table(true, "0.9");
     return 0;
 }

@@ -12,8 +12,9 @@ void workload_create(const char *path, const char *journal_mode, double recall) 
         "CREATE VIRTUAL TABLE t USING vecsim("
         "  id INTEGER PRIMARY KEY, tag INTEGER INDEXED, v float[%d], recall=%f);"
         "INSERT INTO twin SELECT i, i %% 7, noise(i, %d) FROM numbers LIMIT %d;"
-        "INSERT INTO t SELECT * FROM twin",
-        journal_mode, DIM, recall, DIM, IDS / 2);
+        "INSERT INTO t SELECT * FROM twin;"
+        "CREATE VIRTUAL TABLE near USING vecsim(content=twin, v float[%d], recall=%f)",
+        journal_mode, DIM, recall, DIM, IDS / 2, DIM, recall);
     database_close(db);
 }
 
@@ -49,27 +50,41 @@ int64_t workload_write(sqlite3 *db, Random *random) {
     }
     if (random_below(random, 4) == 0) workload_check_searches(db, random);
     if (random_below(random, 20) == 0) run(db, "INSERT INTO t(t) VALUES ('optimize')");
+    if (random_below(random, 8) == 0) run(db, "INSERT INTO near(near) VALUES ('optimize')");
     bool keep = random_below(random, 8) != 0;
     run(db, keep ? "UPDATE commits SET n = n + 1; COMMIT" : "ROLLBACK");
     return commits + keep;
 }
 
-void workload_check_searches(sqlite3 *db, Random *random) {
+static void check_searches(sqlite3 *db, const char *table, Random *random) {
     const char *filter = random_below(random, 2) ? "tag < 3" : "1";
     uint32_t seed = random_below(random, 1 << 30);
     CHECK(query_integer(db,
-                        "SELECT (SELECT group_concat(id) FROM (SELECT id FROM t WHERE %s "
+                        "SELECT (SELECT group_concat(id) FROM (SELECT id FROM %s WHERE %s "
                         "          AND v MATCH noise(%u, %d) LIMIT 10)) IS "
                         "       (SELECT group_concat(id) FROM (SELECT id FROM twin WHERE %s "
                         "          ORDER BY 1 - vec_cosine(v, noise(%u, %d)), id LIMIT 10))",
-                        filter, seed, DIM, filter, seed, DIM),
-          "an exact search differs from the twin");
+                        table, filter, seed, DIM, filter, seed, DIM),
+          "an exact search of %s differs from the twin", table);
     CHECK(query_integer(db,
-                        "SELECT count(*) = 3 FROM t CROSS JOIN twin USING (id) "
+                        "SELECT count(*) = 3 FROM %s t CROSS JOIN twin USING (id) "
                         "WHERE t.v MATCH noise(%u, %d) AND k = 3 "
                         "AND similarity = vec_cosine(twin.v, noise(%u, %d))",
-                        seed, DIM, seed, DIM),
-          "a search for k rows finds some that the twin lacks");
+                        table, seed, DIM, seed, DIM),
+          "a search of %s for k rows finds some that the twin lacks", table);
+}
+
+void workload_check_searches(sqlite3 *db, Random *random) {
+    check_searches(db, "t", random);
+    check_searches(db, "near", random);
+}
+
+static void check_each_row_is_found(sqlite3 *db, const char *table) {
+    int64_t lost = query_integer(db,
+                                 "SELECT count(*) FROM twin WHERE (id, tag, v) IS NOT "
+                                 "(SELECT id, tag, v FROM %s t WHERE t.v MATCH twin.v LIMIT 1)",
+                                 table);
+    CHECK(lost == 0, "%lld rows are not found in %s", (long long)lost, table);
 }
 
 void workload_check_all(sqlite3 *db) {
@@ -77,7 +92,6 @@ void workload_check_all(sqlite3 *db) {
     CHECK(query_integer(db, "SELECT integrity_check = 'ok' FROM pragma_integrity_check"), "SQLite");
     CHECK(query_integer(db, "SELECT (SELECT count(*) FROM t) = (SELECT count(*) FROM twin)"),
           "t and its twin differ in size");
-    int64_t lost = query_integer(db, "SELECT count(*) FROM twin WHERE (id, tag, v) IS NOT "
-                                     "(SELECT id, tag, v FROM t WHERE t.v MATCH twin.v LIMIT 1)");
-    CHECK(lost == 0, "%lld rows are not found", (long long)lost);
+    check_each_row_is_found(db, "t");
+    check_each_row_is_found(db, "near");
 }

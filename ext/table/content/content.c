@@ -5,6 +5,17 @@
 /* The schema */
 
 /* Without the triggers, %_keys is out of date, and a row's place in the table is all there is. */
+static bool goes_by_place(const Content *content) {
+    return content->shape.primary_key.count && !content->followed;
+}
+
+static void append_key(sqlite3_str *sql, const Shape *shape) {
+    for (size_t i = 0; i < shape->primary_key.count; i++)
+        sqlite3_str_appendf(sql, "%s\"%w\" COLLATE \"%w\"", i ? ", " : "",
+                            shape->primary_key.items[i].name,
+                            shape->primary_key.items[i].collation);
+}
+
 static char *write_from(const Content *content, Error *error) {
     const Owner *owner = content->shadows->owner;
     const Shape *shape = &content->shape;
@@ -18,12 +29,24 @@ static char *write_from(const Content *content, Error *error) {
         sqlite3_str_appendall(sql, ")");
     } else {
         sqlite3_str_appendall(sql, "(SELECT row_number() OVER (ORDER BY ");
-        for (size_t i = 0; i < shape->primary_key.count; i++)
-            sqlite3_str_appendf(sql, "%s\"%w\" COLLATE \"%w\"", i ? ", " : "",
-                                shape->primary_key.items[i].name,
-                                shape->primary_key.items[i].collation);
+        append_key(sql, shape);
         sqlite3_str_appendf(sql, ") AS rowid, * FROM \"%w\".\"%w\")", owner->schema, shape->table);
     }
+    return host_finish_text(sql, error);
+}
+
+/* Numbering the rows again for each one that is read would take quadratic time. */
+static char *write_row_from(const Content *content, Error *error) {
+    if (!goes_by_place(content)) return write_from(content, error);
+    const Shape *shape = &content->shape;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "(SELECT ?1 AS rowid, * FROM \"%w\".\"%w\" WHERE",
+                        content->shadows->owner->schema, shape->table);
+    for (size_t i = 0; i < shape->primary_key.count; i++)
+        sqlite3_str_appendf(sql, "%s \"%w\" = ? COLLATE \"%w\"", i ? " AND" : "",
+                            shape->primary_key.items[i].name,
+                            shape->primary_key.items[i].collation);
+    sqlite3_str_appendall(sql, ")");
     return host_finish_text(sql, error);
 }
 
@@ -48,7 +71,9 @@ static bool read_schema(Content *content, Error *error) {
     if (!from) return false;
     sqlite3_free(content->from);
     content->rows->elsewhere = content->from = from;
-    return true;
+    sqlite3_free(content->row_from);
+    content->row_from = write_row_from(content, error);
+    return content->row_from != NULL;
 }
 
 /* Sets schema_read to false if the schema has changed. */
@@ -68,6 +93,7 @@ static bool check_version(Content *content, Error *error) {
 /* SQLite connects afresh after ALTER TABLE, but not after this connection has dropped the table and
  * created another in its place. */
 bool content_refresh(Content *content, Error *error) {
+    values_free(&content->places);
     if (!check_version(content, error)) return false;
     if (content->schema_read) return true;
     if (!read_schema(content, error)) return false;
@@ -78,10 +104,39 @@ bool content_refresh(Content *content, Error *error) {
                                         content->shape.table);
 }
 
+/* The rows */
+
+static bool read_places(Content *content, Error *error) {
+    const Owner *owner = content->shadows->owner;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(sql, "SELECT ");
+    append_key(sql, &content->shape);
+    sqlite3_str_appendf(sql, " FROM \"%w\".\"%w\" ORDER BY ", owner->schema, content->shape.table);
+    append_key(sql, &content->shape);
+    sqlite3_stmt *keys = sql_borrow_built(content->shadows, sql, error);
+    while (host_step(keys, error))
+        for (int i = 0; i < sqlite3_column_count(keys); i++)
+            values_copy(&content->places, sqlite3_column_value(keys, i), error);
+    sql_give_back(content->shadows, keys);
+    if (failed(error)) values_free(&content->places);
+    return !failed(error);
+}
+
+bool content_bind_row(Content *content, sqlite3_stmt *query, int64_t rowid, Error *error) {
+    size_t parts = goes_by_place(content) ? content->shape.primary_key.count : 0;
+    if (parts && !values_count(&content->places) && !read_places(content, error)) return false;
+    size_t place = (size_t)rowid - 1;
+    for (size_t i = 0; i < parts; i++) {
+        bool known = place < values_count(&content->places) / parts;
+        value_bind(query, (int)i + 2,
+                   known ? values_get(&content->places, place * parts + i) : NO_VALUE, error);
+    }
+    return !failed(error) && value_bind(query, 1, INTEGER(rowid), error);
+}
+
 /* The vectors */
 
-/* NULL if it has the wrong size or form, which is an ERROR_INPUT. The elements are not looked at.
- */
+/* NULL if it has the wrong size or form, which is an ERROR_INPUT. It may not be finite. */
 static const float *parse(Content *content, sqlite3_value *value, Error *error) {
     const VectorSource *source = &content->source;
     bool ok = vector_read_stored(&content->vector, source->element, source->dim, value, error) &&
@@ -98,18 +153,20 @@ static const float *parse_if_usable(Content *content, sqlite3_value *value, Erro
     return NULL;
 }
 
-static sqlite3_stmt *select_vectors(const Content *content, const char *ending, Error *error) {
+static sqlite3_stmt *select_vectors(const Content *content, const char *from, const char *ending,
+                                    Error *error) {
     return host_prepare(shadows_db(content->shadows), error, "SELECT rowid, t.\"%w\" FROM %s t %s",
-                        content->source.column, content->from, ending);
+                        content->source.column, from, ending);
 }
 
 static const float *read_one(VectorSource *source, int64_t rowid, Error *error) {
     Content *content = (Content *)source;
     if (!content->vector_query)
-        content->vector_query = select_vectors(content, "WHERE rowid = ?", error);
+        content->vector_query =
+            select_vectors(content, content->row_from, "WHERE rowid = ?1", error);
     sqlite3_stmt *row = content->vector_query;
     const float *vector = NULL;
-    if (row && value_bind(row, 1, INTEGER(rowid), error) && host_step(row, error))
+    if (row && content_bind_row(content, row, rowid, error) && host_step(row, error))
         vector = parse_if_usable(content, sqlite3_column_value(row, 1), error);
     content->floats.count = 0;
     bool copied = vector && array_append(&content->floats, vector, (size_t)source->dim, error);
@@ -119,7 +176,8 @@ static const float *read_one(VectorSource *source, int64_t rowid, Error *error) 
 
 static bool read_each(VectorSource *source, VectorVisitor *visit, void *context, Error *error) {
     Content *content = (Content *)source;
-    sqlite3_stmt *rows = select_vectors(content, "ORDER BY rowid", error);
+    sqlite3_stmt *rows = select_vectors(content, content->from,
+                                        goes_by_place(content) ? "" : "ORDER BY rowid", error);
     while (host_step(rows, error)) {
         const float *vector = parse_if_usable(content, sqlite3_column_value(rows, 1), error);
         if (vector && !visit(context, sqlite3_column_int64(rows, 0), vector, error)) break;
@@ -148,7 +206,7 @@ static void name_row(Content *content, int64_t rowid, Error *error) {
 }
 
 bool content_check_vectors(Content *content, bool finite, Error *error) {
-    sqlite3_stmt *rows = select_vectors(content, "", error);
+    sqlite3_stmt *rows = select_vectors(content, content->from, "", error);
     while (host_step(rows, error)) {
         sqlite3_value *value = sqlite3_column_value(rows, 1);
         if (!value_is_null(value) && !(parse(content, value, error) &&
@@ -179,6 +237,8 @@ static void release(VectorSource *source) {
     sqlite3_finalize(content->schema_version_query);
     sqlite3_free(content->declared_vector);
     sqlite3_free(content->from);
+    sqlite3_free(content->row_from);
+    values_free(&content->places);
     vector_free(&content->vector);
     array_free(&content->floats);
     deallocate(content);

@@ -20,8 +20,13 @@ typedef struct {
     int64_t schema_version;
     sqlite3_stmt *schema_version_query;
     Shape shape;
-    bool followed; /* the triggers are intact */
-    char *from;    /* the SQL for its rows */
+    bool followed;  /* the triggers are intact */
+    char *from;     /* the SQL for its rows */
+    char *row_from; /* the same, or for only the row that content_bind_row gives it */
+
+    /* A WITHOUT ROWID table that is not followed has no rowids, so a row's place in the order of
+     * the key stands in. These are the keys in that order, once a statement has needed them. */
+    ValueList places;
 
     sqlite3_stmt *vector_query;
     Vector vector;
@@ -34,6 +39,9 @@ Content *content_open(Shadows *shadows, Declaration *declaration, Rows *rows, Er
 
 /* Reads the schema again if it has changed. Fails if the table no longer fits the declaration. */
 bool content_refresh(Content *content, Error *error);
+
+/* Binds a rowid to a query on `row_from` that ends in "WHERE rowid = ?1". */
+bool content_bind_row(Content *content, sqlite3_stmt *query, int64_t rowid, Error *error);
 
 /* Fails, naming the first row whose vector is passed over. A vector that has the right size but is
  * not finite counts only if `finite` is asked for. */

@@ -8,7 +8,8 @@ static sqlite3_stmt *borrow_on_rows(Content *content, const char *before, const 
                                     Shadows *shadows, Error *error) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sql_expand(shadows, sql, before);
-    sqlite3_str_appendf(sql, "%s%s", content->from, after);
+    sqlite3_str_appendall(sql, content->from);
+    sql_expand(shadows, sql, after);
     return sql_borrow_built(shadows, sql, error);
 }
 
@@ -47,28 +48,35 @@ bool sync_restart(Content *content, StateTable *stored, Error *error) {
            content_refresh(content, error);
 }
 
-/* Adds the rows that REPLACE has deleted, if the count of rows shows that there may be any. */
-static bool add_vanished(Content *content, Index *index, const State *state, int64_t rows,
-                         Rowids *rowids, Error *error) {
+/* Whether REPLACE may have deleted rows unseen, given how many there are now. */
+static bool may_have_vanished(Content *content, const State *state, int64_t rows, Error *error) {
     int64_t growth;
-    if (!log_net_growth(content->shadows, &growth, error)) return false;
-    if (rows < 0 ? state->content_rows < 0 : rows == state->content_rows + growth) return true;
+    if (rows < 0 || state->content_rows < 0) return rows != state->content_rows;
+    return log_net_growth(content->shadows, &growth, error) && rows - state->content_rows != growth;
+}
+
+static void add_vanished(Content *content, Index *index, Rowids *rowids, Error *error) {
     sqlite3_stmt *vanished =
         borrow_on_rows(content, "SELECT id FROM @homes h WHERE NOT EXISTS (SELECT 1 FROM ",
                        " t WHERE t.rowid = h.id)", &index->shadows, error);
     sql_integers(vanished, rowids, error);
     sql_give_back(&index->shadows, vanished);
-    if (content->shape.primary_key.count == 0) return !failed(error);
-    sqlite3_stmt *stale =
-        borrow_on_rows(content, "DELETE FROM #keys WHERE rowid NOT IN (SELECT rowid FROM ", ")",
-                       &index->shadows, error);
-    sql_finish(stale, error);
-    sql_give_back(&index->shadows, stale);
+}
+
+/* Looks at all the keys, or only at those in the log. */
+static bool drop_unused_keys(Content *content, bool all, Error *error) {
+    if (content->shape.primary_key.count == 0) return true;
+    sqlite3_stmt *unused =
+        borrow_on_rows(content, "DELETE FROM #keys AS u WHERE NOT EXISTS (SELECT 1 FROM ",
+                       all ? " t WHERE t.rowid = u.rowid)"
+                           : " t WHERE t.rowid = u.rowid) AND rowid IN (SELECT row FROM #log)",
+                       content->shadows, error);
+    sql_finish(unused, error);
+    sql_give_back(content->shadows, unused);
     return !failed(error);
 }
 
-/* Sealing a chunk reads the vectors of its rows, so all the old codes must go before any is added.
- */
+/* Sealing a chunk reads its rows' vectors, so all the old codes go before any is added. */
 static bool recode(Indexer *indexer, const Rowids *rowids, Error *error) {
     Index *index = indexer->index;
     for (size_t i = 0; i < rowids->count && !failed(error); i++) {
@@ -101,19 +109,33 @@ bool sync_pending(Content *content, Indexer *indexer, bool *needs_rebuild, Error
         !content->source.methods->backlog(&content->source, state.epoch, &backlog, error))
         return false;
     *needs_rebuild = backlog.kind != BACKLOG_LOGGED;
-    if (*needs_rebuild || backlog.first.number == backlog.last.number) return true;
+    int64_t rows;
+    if (*needs_rebuild || !count_rows(content, &rows, error)) return !failed(error);
+    bool vanished = may_have_vanished(content, &state, rows, error);
+    if (!vanished && backlog.first.number == backlog.last.number) return !failed(error);
 
     Rowids rowids = {0};
-    int64_t rows = 0;
-    if (log_changed_since(content->shadows, backlog.first, &rowids, error) &&
-        count_rows(content, &rows, error))
-        add_vanished(content, index, &state, rows, &rowids, error);
+    if (log_changed_since(content->shadows, backlog.first, &rowids, error) && vanished)
+        add_vanished(content, index, &rowids, error);
     rowids_sort(&rowids);
     *needs_rebuild = 3 * rowids.count > count_stored(index, error);
-    if (!*needs_rebuild && begin_epoch(content, index->state, rows, error))
+    if (!*needs_rebuild && drop_unused_keys(content, vanished, error) &&
+        begin_epoch(content, index->state, rows, error))
         recode(indexer, &rowids, error);
     array_free(&rowids);
     return !failed(error);
+}
+
+static bool check_keys(Content *content, Error *error) {
+    if (content->shape.primary_key.count == 0) return true;
+    const Owner *owner = content->shadows->owner;
+    int64_t missing = 0;
+    sqlite3_stmt *count = host_prepare(
+        owner->db, error, "SELECT (SELECT count(*) FROM \"%w\".\"%w\") - count(*) FROM %s",
+        owner->schema, content->shape.table, content->from);
+    sql_integer(count, &missing, error);
+    sqlite3_finalize(count);
+    return missing ? fail_damaged(error, "rows outnumber keys by", missing) : !failed(error);
 }
 
 bool sync_check(Content *content, const State *state, bool *in_use, RowSet *pending, Error *error) {
@@ -127,5 +149,6 @@ bool sync_check(Content *content, const State *state, bool *in_use, RowSet *pend
                     content->shape.table);
     *in_use = backlog.kind == BACKLOG_LOGGED;
     if (*in_use) log_changed_since(content->shadows, backlog.first, &pending->rowids, error);
-    return rowset_seal(pending, error) && content_check_vectors(content, true, error);
+    return rowset_seal(pending, error) && check_keys(content, error) &&
+           content_check_vectors(content, true, error);
 }

@@ -22,6 +22,16 @@ static void note_place(Triggers *triggers, sqlite3_stmt *row, Error *error) {
         fail_memory(error);
 }
 
+static bool has_guard(const Owner *owner, const char *table, Error *error) {
+    sqlite3_stmt *row = host_prepare(owner->db, error,
+                                     "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'index' AND "
+                                     "name GLOB '*_guard[1-9]*' AND tbl_name = %Q COLLATE NOCASE",
+                                     owner->schema, table);
+    bool found = host_step(row, error);
+    sqlite3_finalize(row);
+    return found;
+}
+
 bool triggers_find(Triggers *triggers, const Owner *owner, Error *error) {
     *triggers = (Triggers){0};
     sqlite3_stmt *rows = host_prepare(
@@ -39,16 +49,18 @@ bool triggers_find(Triggers *triggers, const Owner *owner, Error *error) {
         if (strcmp(name, "insert") == 0 && !triggers->vector) note_place(triggers, rows, error);
     }
     sqlite3_finalize(rows);
-    triggers->intact = in_order == COUNT_OF(TRIGGER_NAMES) && triggers->table;
+    triggers->intact = in_order == COUNT_OF(TRIGGER_NAMES) && triggers->table &&
+                       has_guard(owner, triggers->table, error);
     return !failed(error);
 }
 
-bool triggers_check_free(const Owner *owner, Error *error) {
-    sqlite3_stmt *row = host_prepare(owner->db, error,
-                                     "SELECT name FROM \"%w\".sqlite_schema, (VALUES ('insert'), "
-                                     "('update'), ('delete'), ('last'), ('log'), ('keys'))"
-                                     " WHERE name = '%q_' || column1 COLLATE NOCASE",
-                                     owner->schema, owner->name);
+bool triggers_check_free(const Owner *owner, const Shape *shape, Error *error) {
+    sqlite3_stmt *row =
+        host_prepare(owner->db, error,
+                     "SELECT name FROM \"%w\".sqlite_schema, (VALUES ('insert'), "
+                     "('update'), ('delete'), ('last'), ('log'), (%Q))"
+                     " WHERE name = '%q_' || column1 COLLATE NOCASE",
+                     owner->schema, shape->primary_key.count ? "keys" : NULL, owner->name);
     if (host_step(row, error))
         fail(error, ERROR_INPUT, "the index needs the name \"%.200s\", which is taken",
              (const char *)sqlite3_column_text(row, 0));
@@ -74,36 +86,51 @@ static const char *vector_name(const Writer *writer) {
     return writer->shape->columns.items[writer->shape->vector].name;
 }
 
-/* SQLite 3.40 bars its JSON functions from triggers while trusted_schema is off, so the elements of
- * JSON text are counted by their commas. Those of JSONB cannot be counted: it is only recognised,
- * by a header that gives its size. The @ stands for the new vector. */
+/* SQLite 3.40 bars its JSON functions from triggers while trusted_schema is off, so these count the
+ * elements of JSON text by its commas, and those of JSONB by stepping from header to header
+ * (https://sqlite.org/jsonb.html). Only a blob sorts after x''. In the SQL, @ stands for the new
+ * vector, # for its dimension and $ for its size as a blob. */
+#define TRIMMED "ltrim(@, char(9, 10, 13, 32, 65279))"
+#define NIBBLE(byte, half)                                                                         \
+    "instr('123456789ABCDEF', substr(hex(substr(@, " byte ", 1)), " half ", 1))"
+
 static const char HAS_RIGHT_SIZE[] =
-    "CASE WHEN typeof(@) = 'blob' AND length(@) = %d OR @ IS NULL THEN 1"
-    " WHEN ltrim(@, char(9, 10, 13, 32, 65279)) GLOB '[[]*'"
-    " THEN length(CAST(@ AS TEXT)) - length(replace(@, ',', '')) = %d"
-    " WHEN typeof(@) = 'blob' THEN hex(substr(@, 1, 5)) GLOB CASE"
-    " WHEN length(@) <= 12 THEN printf('%%XB*', length(@) - 1)"
-    " WHEN length(@) <= 257 THEN printf('CB%%02X*', length(@) - 2)"
-    " WHEN length(@) <= 65538 THEN printf('DB%%04X*', length(@) - 3)"
-    " ELSE printf('EB%%08X', length(@) - 5) END ELSE 0 END";
+    "CASE WHEN length(@) = $ AND @ >= x'' OR @ IS NULL THEN 1\n"
+    "  WHEN " TRIMMED " GLOB '[[]*]*' THEN " TRIMMED " NOT GLOB '?*[[{\"u]*'"
+    " AND length(CAST(@ AS TEXT)) - length(replace(@, ',', '')) + 1 = #\n"
+    "  WHEN @ >= x'' AND hex(substr(@, 1, 1)) GLOB '?B' THEN (\n"
+    /* A header's size code is found in one step, and passed in the next. */
+    "    WITH RECURSIVE walk(n, at, code) AS (SELECT 0, 1, NULL UNION ALL SELECT n + 1, CASE"
+    " WHEN code IS NULL THEN at WHEN code < 12 THEN at + 1 + (n > 1) * code"
+    " ELSE at + 1 + (1 << code - 12) + (n > 1) * (16 * " NIBBLE(
+        "at + (1 << code - 12)",
+        "1") " + " NIBBLE("at + (1 << code - 12)",
+                          "2") ") END,"
+                               " CASE WHEN code IS NULL THEN " NIBBLE(
+                                   "at", "1") " END FROM walk"
+                                              " WHERE at <= length(@) AND (n < 2 OR code NOTNULL "
+                                              "OR hex(substr(@, at, 1)) GLOB '?[3-6]'))\n"
+                                              "    SELECT max(n) = 2 * # + 2 AND max(at) = "
+                                              "length(@) + 1 FROM walk) ELSE 0 END";
 
 static void append_size_check(const Writer *writer) {
     const VectorColumn *vector = writer->vector;
+    sqlite3_str *sql = writer->sql;
     int bytes = (int)elements_size(vector->element, vector->dim);
-    char test[sizeof HAS_RIGHT_SIZE + 16];
-    sqlite3_snprintf(sizeof test, test, HAS_RIGHT_SIZE, bytes, vector->dim - 1);
     sqlite3_str_appendf(
-        writer->sql,
+        sql,
         "  SELECT RAISE(ABORT, '%q: a vector must have %d dimensions, as a blob of %d bytes "
-        "or a JSON array')\n  WHERE NOT ",
+        "or a JSON array of numbers')\n  WHERE NOT ",
         writer->name, vector->dim, bytes);
-    for (const char *at = test; *at; at++) {
-        if (*at == '@')
-            sqlite3_str_appendf(writer->sql, "new.\"%w\"", vector_name(writer));
-        else
-            sqlite3_str_appendchar(writer->sql, 1, *at);
+    for (const char *at = HAS_RIGHT_SIZE; *at; at++) {
+        switch (*at) {
+        case '@': sqlite3_str_appendf(sql, "new.\"%w\"", vector_name(writer)); break;
+        case '#': sqlite3_str_appendf(sql, "%d", vector->dim); break;
+        case '$': sqlite3_str_appendf(sql, "%d", bytes); break;
+        default: sqlite3_str_appendchar(sql, 1, *at);
+        }
     }
-    sqlite3_str_appendall(writer->sql, ";\n");
+    sqlite3_str_appendall(sql, ";\n");
 }
 
 void append_key_match(sqlite3_str *sql, const Shape *shape, const char *alias) {
@@ -137,8 +164,8 @@ static void append_log_entry(const Writer *writer, const char *row, int change) 
     sqlite3_str_appendall(writer->sql, ";\n");
 }
 
-/* REPLACE fires no delete trigger, so the key may be there already. The statement's OR clause would
- * override one written here. */
+/* A key stays when its row goes, as another trigger may have put the row back already. So it may be
+ * there now, and the statement's OR clause would override one written here. */
 static void append_arrival(const Writer *writer) {
     if (writer->shape->primary_key.count) {
         sqlite3_str_appendf(writer->sql, "  INSERT INTO \"%w_keys\" SELECT ", writer->name);
@@ -150,35 +177,31 @@ static void append_arrival(const Writer *writer) {
     append_log_entry(writer, "new", 1);
 }
 
-static void append_departure(const Writer *writer) {
-    append_log_entry(writer, "old", -1);
-    if (writer->shape->primary_key.count == 0) return;
-    sqlite3_str_appendf(writer->sql, "  DELETE FROM \"%w_keys\" WHERE rowid IN (SELECT rowid",
-                        writer->name);
-    append_key_search(writer, "old");
-    sqlite3_str_appendall(writer->sql, ");\n");
+/* Appends the vector and the key of the old or the new row, as a row value. */
+static void append_watched(const Writer *writer, const char *row) {
+    const Columns *key = &writer->shape->primary_key;
+    sqlite3_str_appendf(writer->sql, "(%s.\"%w\" COLLATE BINARY", row, vector_name(writer));
+    for (size_t i = 0; i < key->count; i++)
+        sqlite3_str_appendf(writer->sql, ", %s.\"%w\" COLLATE BINARY", row, key->items[i].name);
+    if (key->count == 0) sqlite3_str_appendf(writer->sql, ", %s.rowid", row);
+    sqlite3_str_appendall(writer->sql, ")");
 }
 
-/* UPDATE OF goes by the names in the statement, so it must have every name of the rowid. It cannot
- * see a generated column change, so then the values are compared instead. */
+/* UPDATE OF goes by the names in the statement, so it must have every name of the rowid, and cannot
+ * see a generated column change. The values are compared too, since ORMs set every column. */
 static void append_update_event(const Writer *writer) {
     const Shape *shape = writer->shape;
     sqlite3_str *sql = writer->sql;
-    if (shape->vector_is_generated) {
-        sqlite3_str_appendf(sql, " ON \"%w\" WHEN (old.\"%w\", ", shape->table,
-                            vector_name(writer));
-        if (shape->primary_key.count) append_key_columns(writer, "old.");
-        sqlite3_str_appendf(sql, "%s) IS NOT (new.\"%w\", ",
-                            shape->primary_key.count ? "" : "old.rowid", vector_name(writer));
-        if (shape->primary_key.count) append_key_columns(writer, "new.");
-        sqlite3_str_appendall(sql, shape->primary_key.count ? ")" : "new.rowid)");
-        return;
+    if (!shape->vector_is_generated) {
+        sqlite3_str_appendf(sql, " OF \"%w\", ", vector_name(writer));
+        append_key_columns(writer, "");
+        if (shape->rowid_name) sqlite3_str_appendf(sql, "\"%w\", ", shape->rowid_name);
+        if (shape->primary_key.count == 0) sqlite3_str_appendall(sql, "rowid, oid, _rowid_");
     }
-    sqlite3_str_appendf(sql, " OF \"%w\", ", vector_name(writer));
-    append_key_columns(writer, "");
-    if (shape->rowid_name) sqlite3_str_appendf(sql, "\"%w\", ", shape->rowid_name);
-    sqlite3_str_appendf(sql, "%s ON \"%w\"", shape->primary_key.count ? "" : "rowid, oid, _rowid_",
-                        shape->table);
+    sqlite3_str_appendf(sql, " ON \"%w\" WHEN ", shape->table);
+    append_watched(writer, "old");
+    sqlite3_str_appendall(sql, " IS NOT ");
+    append_watched(writer, "new");
 }
 
 static void begin_trigger(const Writer *writer, const char *name, const char *event) {
@@ -198,13 +221,13 @@ static void append_triggers(const Writer *writer) {
     append_update_event(writer);
     sqlite3_str_appendall(sql, " BEGIN\n");
     append_size_check(writer);
-    append_departure(writer);
+    append_log_entry(writer, "old", -1);
     append_arrival(writer);
     sqlite3_str_appendall(sql, "END;");
 
     begin_trigger(writer, "delete", "DELETE");
     sqlite3_str_appendf(sql, " ON \"%w\" BEGIN\n", writer->shape->table);
-    append_departure(writer);
+    append_log_entry(writer, "old", -1);
     sqlite3_str_appendall(sql, "END;");
 
     begin_trigger(writer, "last", "UPDATE");
@@ -217,21 +240,51 @@ static void append_trigger_drops(sqlite3_str *sql, const Owner *owner) {
                             owner->name, TRIGGER_NAMES[i]);
 }
 
-static void append_keys_table(const Writer *writer) {
-    const Columns *key = &writer->shape->primary_key;
-    sqlite3_str *sql = writer->sql;
-    sqlite3_str_appendf(sql, "CREATE TABLE IF NOT EXISTS \"%w\".\"%w_keys\"(", writer->schema,
-                        writer->name);
+static char *write_keys_columns(const Shape *shape, Error *error) {
+    const Columns *key = &shape->primary_key;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
     for (size_t i = 0; i < key->count; i++)
-        sqlite3_str_appendf(sql, "k%d %s COLLATE \"%w\", ", (int)i + 1, key->items[i].type,
-                            key->items[i].collation);
+        sqlite3_str_appendf(sql, "%sk%d %s COLLATE \"%w\", ", i ? "" : "(", (int)i + 1,
+                            key->items[i].type, key->items[i].collation);
     for (size_t i = 0; i < key->count; i++)
         sqlite3_str_appendf(sql, "%sk%d", i ? ", " : "UNIQUE(", (int)i + 1);
-    sqlite3_str_appendf(
-        sql, ")); DELETE FROM \"%w\".\"%w_keys\"; INSERT INTO \"%w\".\"%w_keys\" SELECT ",
-        writer->schema, writer->name, writer->schema, writer->name);
+    sqlite3_str_appendall(sql, "))");
+    return host_finish_text(sql, error);
+}
+
+/* Whether there is a table by the name of %_keys, and its definition has this text. */
+static bool keys_table_has(const Owner *owner, const char *text, Error *error) {
+    sqlite3_stmt *row = host_prepare(owner->db, error,
+                                     "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'table' AND "
+                                     "name = '%q_keys' COLLATE NOCASE AND instr(sql, %Q)",
+                                     owner->schema, owner->name, text);
+    bool found = host_step(row, error);
+    sqlite3_finalize(row);
+    return found;
+}
+
+/* An index on a table with rowids leaves that name to the application. */
+static bool owns_keys_table(const Owner *owner, Error *error) {
+    return keys_table_has(owner, ", UNIQUE(k1", error);
+}
+
+/* SQLite drops no table while a statement is running, as the one that asks for a rebuild is. */
+static void append_keys_table(const Writer *writer, const Owner *owner, Error *error) {
+    sqlite3_str *sql = writer->sql;
+    char *columns = write_keys_columns(writer->shape, error);
+    if (!columns) return;
+    if (keys_table_has(owner, "(", error) && !keys_table_has(owner, columns, error))
+        fail(error, ERROR_INPUT,
+             "\"%.100s\" has another primary key now: drop the index and create it again",
+             writer->shape->table);
+    sqlite3_str_appendf(sql, "CREATE TABLE IF NOT EXISTS \"%w\".\"%w_keys\"%s;", owner->schema,
+                        owner->name, columns);
+    sqlite3_str_appendf(sql,
+                        "DELETE FROM \"%w\".\"%w_keys\"; INSERT INTO \"%w\".\"%w_keys\" SELECT ",
+                        owner->schema, owner->name, owner->schema, owner->name);
     append_key_columns(writer, "");
-    sqlite3_str_appendf(sql, " FROM \"%w\".\"%w\";", writer->schema, writer->shape->table);
+    sqlite3_str_appendf(sql, " FROM \"%w\".\"%w\";", owner->schema, writer->shape->table);
+    sqlite3_free(columns);
 }
 
 /* VACUUM keeps the rowids of a table that has an index. The log must then keep its own too. */
@@ -250,7 +303,7 @@ bool triggers_create(Shadows *shadows, const Shape *shape, const VectorColumn *v
     const Owner *owner = shadows->owner;
     Writer writer = {sqlite3_str_new(NULL), owner->schema, owner->name, shape, vector};
     append_trigger_drops(writer.sql, owner);
-    if (shape->primary_key.count) append_keys_table(&writer);
+    if (shape->primary_key.count) append_keys_table(&writer, owner, error);
     append_guards(&writer, guard);
     append_triggers(&writer);
     return sql_run_built(shadows, writer.sql, error);
@@ -260,7 +313,8 @@ bool triggers_drop(Shadows *shadows, int64_t guard, Error *error) {
     const Owner *owner = shadows->owner;
     sqlite3_str *sql = sqlite3_str_new(NULL);
     append_trigger_drops(sql, owner);
-    sql_expand(shadows, sql, "DROP TABLE IF EXISTS #log; DROP TABLE IF EXISTS #keys;");
+    sql_expand(shadows, sql, "DROP TABLE IF EXISTS #log;");
+    if (owns_keys_table(owner, error)) sql_expand(shadows, sql, "DROP TABLE #keys;");
     sqlite3_stmt *guards = host_prepare(
         owner->db, error,
         "SELECT name FROM \"%w\".sqlite_schema WHERE type = 'index' AND name GLOB '*_guard%lld'",
@@ -279,7 +333,7 @@ bool triggers_rename(Shadows *shadows, const Shape *shape, const VectorColumn *v
     append_trigger_drops(writer.sql, owner);
     sql_expand(shadows, writer.sql, "ALTER TABLE #log");
     sqlite3_str_appendf(writer.sql, " RENAME TO \"%w_log\";", name);
-    if (shape->primary_key.count) {
+    if (owns_keys_table(owner, error)) {
         sql_expand(shadows, writer.sql, "ALTER TABLE #keys");
         sqlite3_str_appendf(writer.sql, " RENAME TO \"%w_keys\";", name);
     }

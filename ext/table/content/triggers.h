@@ -8,10 +8,11 @@
  *       creates them again puts them after it, which shows that they may have missed writes.
  *   %_guard
  *       An empty index on the vector column. It bars incremental blob writes, which fire no
- * trigger, and makes VACUUM keep the rowids. Its name ends in the state's `guard`, a random number,
- * since it cannot be renamed with the rest.
+ *       trigger, and makes VACUUM keep the rowids. Its name ends in the state's `guard`, a random
+ *       number, since it cannot be renamed with the rest.
  *   %_keys(k1, k2, ...)
- *       For a WITHOUT ROWID table: its primary keys, whose rowids here stand in for its own. */
+ *       For a WITHOUT ROWID table: its primary keys, whose rowids here stand in for its own.
+ *       Those of deleted rows stay until the log is emptied. */
 #pragma once
 
 #include "table/content/shape.h"
@@ -19,7 +20,7 @@
 /* Where the triggers are now, which follows any RENAME. Both are NULL if they are lost. */
 typedef struct {
     char *table, *vector;
-    bool intact; /* they have all been there since they were made */
+    bool intact; /* they have all been there since they were made, and so is the guard */
 } Triggers;
 
 /* It must be freed even if this fails. */
@@ -27,7 +28,7 @@ bool triggers_find(Triggers *triggers, const Owner *owner, Error *error);
 void triggers_free(Triggers *triggers);
 
 /* Fails if the schema has something else under one of these names, or under the log's. */
-bool triggers_check_free(const Owner *owner, Error *error);
+bool triggers_check_free(const Owner *owner, const Shape *shape, Error *error);
 
 /* Makes all of the above afresh, for the log that must be there already. */
 bool triggers_create(Shadows *shadows, const Shape *shape, const VectorColumn *vector,

@@ -5,7 +5,7 @@
 
 enum {
     CHUNK_ROWS = 256,
-    FREE_BYTES = 32 << 20, /* so many bytes of codes are made even if the cache has no room */
+    FREE_BYTES = 32 << 20, /* so much of a backlog is coded even if the cache has no room */
     FREE_GROWTH = 4096,    /* a snapshot is made afresh once it has doubled, and grown by this */
 };
 
@@ -13,7 +13,7 @@ typedef struct {
     Index *index;
     ARRAY(Slot) slots;
     size_t bytes;
-    bool too_large;
+    bool whole, too_large;
     Rowids rowids; /* of the next chunk */
     FloatArray floats, centroid;
 } Builder;
@@ -45,7 +45,8 @@ static bool finish_chunk(Builder *builder, Error *error) {
     if (vectors.count == 0) return true;
     size_t memory = chunk_memory(index_shape(builder->index), vectors.count, true);
     builder->bytes += memory;
-    builder->too_large = !cache_make_room(memory) && builder->bytes > FREE_BYTES;
+    builder->too_large =
+        !cache_make_room(memory) && (builder->whole || builder->bytes > FREE_BYTES);
     if (builder->too_large || !choose_centroid(builder, vectors, error)) return false;
     Chunk *chunk = chunk_encode(builder->index->metric, vectors, builder->rowids.items,
                                 builder->centroid.items, error);
@@ -115,6 +116,10 @@ static Snapshot *finish(Builder *builder, Error *error) {
     return snapshot;
 }
 
+static size_t entries_since(int64_t number, const Backlog *backlog) {
+    return (size_t)backlog->last.number - (size_t)number;
+}
+
 /* NULL if the log does not lead from the older snapshot to the present, or on failure. */
 static Snapshot *catch_up(Index *index, const Snapshot *older, const Backlog *backlog,
                           Error *error) {
@@ -123,7 +128,7 @@ static Snapshot *catch_up(Index *index, const Snapshot *older, const Backlog *ba
     Rowids changed = {0};
     Snapshot *snapshot = NULL;
     if (source->methods->changed_since &&
-        older->rows + (size_t)(backlog->last.number - older->log_number) <= most_rows &&
+        older->rows + entries_since(older->log_number, backlog) <= most_rows &&
         source->methods->changed_since(source, (LogMark){older->log_number, older->stamp}, &changed,
                                        error)) {
         Builder builder = {.index = index};
@@ -142,9 +147,9 @@ static Snapshot *catch_up(Index *index, const Snapshot *older, const Backlog *ba
 static Snapshot *start_afresh(Index *index, const Backlog *backlog, size_t stored_rows,
                               Error *error) {
     VectorSource *source = index->vectors;
-    size_t logged = (size_t)(backlog->last.number - backlog->first.number);
+    size_t logged = entries_since(backlog->first.number, backlog);
     bool whole = backlog->kind != BACKLOG_LOGGED || logged > stored_rows / 2;
-    Builder builder = {.index = index};
+    Builder builder = {.index = index, .whole = whole};
     Rowids changed = {0};
     if (whole)
         source_each(source, add_row, &builder, error);
@@ -176,4 +181,25 @@ Snapshot *pending_acquire(Index *index, const State *state, const Backlog *backl
     if (!cache_make_room(0) || cache_publish(&key, snapshot, error)) return snapshot;
     cache_release(snapshot);
     return NULL;
+}
+
+static int compare_by_rowid(const void *a, const void *b) {
+    return compare_rowids(&((const Hit *)a)->rowid, &((const Hit *)b)->rowid);
+}
+
+bool pending_verify(Index *index, const float *query, double threshold, Hits *candidates,
+                    Error *error) {
+    Hit *hits = candidates->items;
+    size_t kept = 0;
+    if (candidates->count) qsort(hits, candidates->count, sizeof *hits, compare_by_rowid);
+    for (size_t i = 0; i < candidates->count && !failed(error); i++) {
+        if (kept && hits[kept - 1].rowid == hits[i].rowid) continue;
+        const float *vector = source_read(index->vectors, hits[i].rowid, error);
+        if (!vector) continue;
+        double measure = metric_measure(index->metric, vector, query, index_dim(index));
+        hits[i].distance = metric_distance(index->metric, measure);
+        if (hits[i].distance <= threshold) hits[kept++] = hits[i];
+    }
+    candidates->count = kept;
+    return !failed(error);
 }

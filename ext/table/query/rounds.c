@@ -1,5 +1,7 @@
 #include "table/query/rounds.h"
 
+#include "table/query/pending.h"
+
 #include <math.h>
 
 enum {
@@ -74,6 +76,9 @@ static bool take_candidates(Search *search, const View *view, Scan *scan, Error 
     search->last_round = scan->threshold >= sought_distances(search).upper && !cut_among_ties;
     if (!failed(error) && search->filter.condition.sql && !scan->request.only)
         filter_check(search->rows, &search->filter, &reranker->pending.hits, error);
+    if (search->depth && view->pending)
+        pending_verify(search->index, search->query.vector.items, scan->threshold,
+                       &reranker->pending.hits, error);
     heap_restore(&reranker->pending);
     return !failed(error);
 }
