@@ -122,6 +122,8 @@ static bool create_on_content(Table *table, Error *error) {
            triggers_check_free(&table->owner, &table->content->shape, error) &&
            content_check_vectors(table->content, false, error) &&
            state_create(&table->state, error) && vecmodel_create(&table->shadows, error) &&
+           state_set_number(&table->state, STATE_GUARD, triggers_choose_guard(&table->owner, error),
+                            error) &&
            index_define(table->indexes, DEFINE_NEW, error) &&
            sync_restart(table->content, &table->state, error) &&
            index_rebuild(table->indexes, PROGRESS_AUTO, error);

@@ -176,8 +176,10 @@ static void write_table(sqlite3 *db, const Damage *damage) {
             succeeds(db, CONTENT_WRITES[i]);
 }
 
-static void check_dropping(sqlite3 *db) {
+/* Only the state tells which of the indexes on docs is ours. */
+static void check_dropping(sqlite3 *db, const Damage *damage) {
     run(db, "DROP TABLE t");
+    if (!strncmp(damage->sql, "UPDATE t_vecstate", 17)) run(db, "DROP TABLE IF EXISTS docs");
     CHECK(query_integer(db, "SELECT count(*) FROM sqlite_schema WHERE name <> 'docs'") == 0,
           "tables are left");
     database_close(db);
@@ -204,7 +206,7 @@ static void try_damage(const Damage *damage) {
         db = open_damaged(damage, seed, warm);
         write_table(db, damage);
         read_table(db);
-        check_dropping(db);
+        check_dropping(db, damage);
     }
 }
 

@@ -163,8 +163,16 @@ uint64_t digest_tables(sqlite3 *db) {
     return digest;
 }
 
+/* A test may have dropped this trigger on purpose, which integrity-check would report. */
+static bool lacks_trigger(sqlite3 *db, const char *name) {
+    return query_integer(
+        db, "SELECT sum(name = '%q_insert') > sum(name = '%q_delete') FROM sqlite_schema", name,
+        name);
+}
+
 static void check_table(sqlite3 *db, const char *name) {
-    run(db, "INSERT INTO \"%w\"(\"%w\") VALUES ('integrity-check')", name, name);
+    if (!lacks_trigger(db, name))
+        run(db, "INSERT INTO \"%w\"(\"%w\") VALUES ('integrity-check')", name, name);
     int64_t dim = query_integer(db, "SELECT vec_dim(v) FROM \"%w\" WHERE v IS NOT NULL", name);
     if (dim == 0) return;
     uint64_t found =

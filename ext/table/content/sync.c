@@ -36,15 +36,12 @@ static bool begin_epoch(Content *content, StateTable *stored, int64_t rows, Erro
 }
 
 bool sync_restart(Content *content, StateTable *stored, Error *error) {
-    enum { GUARD_NUMBERS = 900000, LEAST_GUARD = 100000 };
     State state;
     int64_t rows;
     if (!state_read(stored, &state, error) || !content_refresh(content, error)) return false;
-    int64_t guard = state.guard ? state.guard : LEAST_GUARD + fresh_stamp() / 2 % GUARD_NUMBERS;
     return count_rows(content, &rows, error) && begin_epoch(content, stored, rows, error) &&
-           state_set_number(stored, STATE_GUARD, guard, error) &&
-           triggers_create(content->shadows, &content->shape, content->declaration->vectors, guard,
-                           error) &&
+           triggers_create(content->shadows, &content->shape, content->declaration->vectors,
+                           state.guard, error) &&
            content_refresh(content, error);
 }
 

@@ -1,5 +1,6 @@
 #include "table/content/triggers.h"
 
+#include "base/checksum.h"
 #include "table/schema/lexer.h"
 
 static const char *const TRIGGER_NAMES[] = {"insert", "update", "delete", "last"};
@@ -22,14 +23,38 @@ static void note_place(Triggers *triggers, sqlite3_stmt *row, Error *error) {
         fail_memory(error);
 }
 
-static bool has_guard(const Owner *owner, const char *table, Error *error) {
-    sqlite3_stmt *row = host_prepare(owner->db, error,
-                                     "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'index' AND "
-                                     "name GLOB '*_guard[1-9]*' AND tbl_name = %Q COLLATE NOCASE",
-                                     owner->schema, table);
-    bool found = host_step(row, error);
-    sqlite3_finalize(row);
+/* Takes over the query. */
+static bool finds_row(sqlite3_stmt *query, Error *error) {
+    bool found = host_step(query, error);
+    sqlite3_finalize(query);
     return found;
+}
+
+static bool has_guard(const Owner *owner, const char *table, Error *error) {
+    return finds_row(host_prepare(owner->db, error,
+                                  "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'index' AND "
+                                  "name GLOB '*_guard[1-9]*' AND tbl_name = %Q COLLATE NOCASE",
+                                  owner->schema, table),
+                     error);
+}
+
+static sqlite3_stmt *select_guards(const Owner *owner, int64_t guard, Error *error) {
+    return host_prepare(
+        owner->db, error,
+        "SELECT name FROM \"%w\".sqlite_schema WHERE type = 'index' AND name GLOB '*_guard%lld'",
+        owner->schema, (long long)guard);
+}
+
+/* It depends on the name alone, so that the same statements always make the same schema. */
+static int64_t usual_guard(const Owner *owner) {
+    enum { NUMBERS = 900000, LEAST = 100000 };
+    return LEAST + (int64_t)(checksum(owner->name, strlen(owner->name), 0) % NUMBERS);
+}
+
+int64_t triggers_choose_guard(const Owner *owner, Error *error) {
+    int64_t guard = usual_guard(owner);
+    while (finds_row(select_guards(owner, guard, error), error)) guard++;
+    return guard;
 }
 
 bool triggers_find(Triggers *triggers, const Owner *owner, Error *error) {
@@ -254,13 +279,11 @@ static char *write_keys_columns(const Shape *shape, Error *error) {
 
 /* Whether there is a table by the name of %_keys, and its definition has this text. */
 static bool keys_table_has(const Owner *owner, const char *text, Error *error) {
-    sqlite3_stmt *row = host_prepare(owner->db, error,
-                                     "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'table' AND "
-                                     "name = '%q_keys' COLLATE NOCASE AND instr(sql, %Q)",
-                                     owner->schema, owner->name, text);
-    bool found = host_step(row, error);
-    sqlite3_finalize(row);
-    return found;
+    return finds_row(host_prepare(owner->db, error,
+                                  "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'table' AND "
+                                  "name = '%q_keys' COLLATE NOCASE AND instr(sql, %Q)",
+                                  owner->schema, owner->name, text),
+                     error);
 }
 
 /* An index on a table with rowids leaves that name to the application. */
@@ -304,7 +327,7 @@ bool triggers_create(Shadows *shadows, const Shape *shape, const VectorColumn *v
     Writer writer = {sqlite3_str_new(NULL), owner->schema, owner->name, shape, vector};
     append_trigger_drops(writer.sql, owner);
     if (shape->primary_key.count) append_keys_table(&writer, owner, error);
-    append_guards(&writer, guard);
+    append_guards(&writer, guard ? guard : usual_guard(owner));
     append_triggers(&writer);
     return sql_run_built(shadows, writer.sql, error);
 }
@@ -315,10 +338,7 @@ bool triggers_drop(Shadows *shadows, int64_t guard, Error *error) {
     append_trigger_drops(sql, owner);
     sql_expand(shadows, sql, "DROP TABLE IF EXISTS #log;");
     if (owns_keys_table(owner, error)) sql_expand(shadows, sql, "DROP TABLE #keys;");
-    sqlite3_stmt *guards = host_prepare(
-        owner->db, error,
-        "SELECT name FROM \"%w\".sqlite_schema WHERE type = 'index' AND name GLOB '*_guard%lld'",
-        owner->schema, (long long)guard);
+    sqlite3_stmt *guards = select_guards(owner, guard ? guard : usual_guard(owner), error);
     while (host_step(guards, error))
         sqlite3_str_appendf(sql, "DROP INDEX \"%w\".\"%w\";", owner->schema,
                             sqlite3_column_text(guards, 0));

@@ -8,8 +8,8 @@
  *       creates them again puts them after it, which shows that they may have missed writes.
  *   %_guard
  *       An empty index on the vector column. It bars incremental blob writes, which fire no
- *       trigger, and makes VACUUM keep the rowids. Its name ends in the state's `guard`, a random
- *       number, since it cannot be renamed with the rest.
+ *       trigger, and makes VACUUM keep the rowids. Its name ends in the state's `guard`, a
+ *       number that finds it, since it cannot be renamed with the rest.
  *   %_keys(k1, k2, ...)
  *       For a WITHOUT ROWID table: its primary keys, whose rowids here stand in for its own.
  *       Those of deleted rows stay until the log is emptied. */
@@ -29,6 +29,9 @@ void triggers_free(Triggers *triggers);
 
 /* Fails if the schema has something else under one of these names, or under the log's. */
 bool triggers_check_free(const Owner *owner, const Shape *shape, Error *error);
+
+/* A number for a new index's guard. Below, 0 stands for one that a damaged state has lost. */
+int64_t triggers_choose_guard(const Owner *owner, Error *error);
 
 /* Makes all of the above afresh, for the log that must be there already. */
 bool triggers_create(Shadows *shadows, const Shape *shape, const VectorColumn *vector,
