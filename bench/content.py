@@ -56,7 +56,9 @@ def search(db: sqlite3.Connection, sql: str, query: Matrix) -> None:
 
 def warm(dbs: Sequence[sqlite3.Connection], sql: str, queries: Matrix) -> list[float]:
     """Each database's median. They take turns, after a pass that is not timed."""
-    passes = [[[timed(search, db, sql, query) for query in queries] for db in dbs] for _ in range(3)]
+    passes = [
+        [[timed(search, db, sql, query) for query in queries] for db in dbs] for _ in range(3)
+    ]
     return [statistics.median(a + b) for a, b in zip(passes[1], passes[2], strict=True)]
 
 
@@ -153,7 +155,7 @@ class Contest:
             for writer, seconds in times.items():
                 insert_each(writer, self.data.queries[-1 - number :][:1], self.count)
                 seconds.append(timed(search, self.indexed, sql, query))
-                query = queries[number - len(queries) // 2]  # noqa: PLW2901
+                query = queries[number - len(queries) // 2]
             self.count += 1
         after, usual = map(statistics.median, times.values())
         return [row(f"{kind} search after another's commit", after, "a warm search", usual)]

@@ -34,13 +34,13 @@ commit_sources() {
 
 test_python() {
     cat test/hosts/requirements.txt examples/requirements/sentences.txt \
-        examples/requirements/shards.txt > "$work/requirements.txt"
+        examples/requirements/shards.txt examples/requirements/orms.txt > "$work/requirements.txt"
     tools/venv.sh "$cache/hosts-python" "$work/requirements.txt"
     python=$cache/hosts-python/bin/python
     "$python" -m pip install --quiet --target "$work/python" "git+file://$work/source"
     export PYTHONPATH="$work/python"
     "$python" -m pytest -q -p no:cacheprovider -o faulthandler_timeout=60 \
-        test/hosts/test_python.py test/hosts/test_pretrained.py
+        test/hosts/test_python.py test/hosts/test_pretrained.py test/hosts/test_orms.py
     expect 'yet +[0-9.]+  where is my order' "$python" examples/sentences.py
     expect 'keywords: +[0-9.]+  error E204' "$python" examples/sentences.py 'what is "E204'
     expect 'agree.*Killing.*agree' "$python" examples/shards.py
