@@ -59,20 +59,20 @@ static bool add_word(Embedder *embedder, CachedWord *word, Error *error) {
     return true;
 }
 
-/* The cache is cleared between texts, so that a text's vector does not depend on those before it.
+/* The cache is thinned between texts, so that a text's vector does not depend on those before it.
  * Only a text of tens of thousands of different words can fill it again by itself. */
-static void make_room(Embedder *embedder, size_t factor) {
-    if (word_cache_size(&embedder->cache) < factor * CACHE_BYTES) return;
+static bool make_room(Embedder *embedder, size_t factor, Error *error) {
+    if (word_cache_size(&embedder->cache) < factor * CACHE_BYTES) return true;
     add_counted(embedder);
-    word_cache_clear(&embedder->cache);
+    return word_cache_thin(&embedder->cache, error);
 }
 
 static bool take_token(void *context, const char *token, size_t length, Error *error) {
     Embedder *embedder = context;
     CachedWord *word = find_word(embedder, (Word){token, length}, error);
     if (!word || (word->weight && !add_word(embedder, word, error))) return false;
-    make_room(embedder, 2);
-    return progress_poll_every(POLL_TOKENS, ++embedder->tokens, embedder->progress, error);
+    return make_room(embedder, 2, error) &&
+           progress_poll_every(POLL_TOKENS, ++embedder->tokens, embedder->progress, error);
 }
 
 static bool is_phrase(void *context, Word joined, size_t first, Error *error) {
@@ -94,7 +94,7 @@ bool embedder_start(Embedder *embedder, TokenSink *sink, Error *error) {
     if (!embedder->sum) embedder->sum = allocate((size_t)source->dim, sizeof(double), error);
     if (!embedder->sum) return false;
     add_counted(embedder); /* of a text that failed */
-    make_room(embedder, 1);
+    if (!make_room(embedder, 1, error)) return false;
     memset(embedder->sum, 0, (size_t)source->dim * sizeof(double));
     embedder->weight = 0;
     *sink = (TokenSink){take_token, embedder};

@@ -4,6 +4,8 @@
 #include "text/hash.h"
 #include "text/spelling.h"
 
+#include <float.h>
+
 enum { WORD_OVERHEAD = 64 };
 
 /* Smooth inverse frequency (Arora, Liang and Ma, 2017): a word with this share counts half. */
@@ -41,6 +43,15 @@ static bool fetch_row(const WordSource *source, Word word, WordRow *row, Error *
     return !failed(error);
 }
 
+static bool fetch_neighbour(const WordCache *cache, Word word, WordRow *row, Error *error) {
+    uint32_t number = dictionary_find(&cache->tokens, word);
+    if (number == NO_WORD) return fetch_row(&cache->source, word, row, error);
+    const CachedWord *known = word_cache_at(cache, number);
+    *row = (WordRow){known->weight && !known->is_guess ? word_cache_vector(cache, known) : NULL,
+                     known->count};
+    return true;
+}
+
 /* A running mean of the known words that are spelt like a token. */
 typedef struct {
     float *vector;
@@ -49,22 +60,24 @@ typedef struct {
 } Guess;
 
 static void guess_add(Guess *guess, const WordSource *source, WordRow row, float similarity) {
+    float count = (float)MIN(MAX(row.count, 0), FLT_MAX); /* as the cache rounds it */
     if (!guess->total) guess->similarity = similarity;
-    float odds = expf((similarity - guess->similarity) / SOFTNESS) *
-                 sqrtf((float)MIN(MAX(row.count, 1), 1e9));
+    float odds =
+        expf((similarity - guess->similarity) / SOFTNESS) * sqrtf(MIN(MAX(count, 1), 1e9F));
     float share = odds / (guess->total += odds);
     for (int i = 0; i < source->dim; i++)
         guess->vector[i] = (1 - share) * guess->vector[i] + share * row.vector[i];
-    guess->weight += share * (weight_of(&source->settings, row.count) - guess->weight);
+    guess->weight += share * (weight_of(&source->settings, count) - guess->weight);
 }
 
-static bool guess_from_spelling(const WordSource *source, Word token, Guess *guess, Error *error) {
+static bool guess_from_spelling(const WordCache *cache, Word token, Guess *guess, Error *error) {
+    const WordSource *source = &cache->source;
     AlikeWords alike;
     if (!spelling_find(&source->index, token, &alike, error)) return false;
     for (const AlikeWord *word = alike.words; word < alike.words + alike.count; word++) {
         WordRow row;
-        if (word->similarity <= MAX(UNRELATED, guess->similarity - 4 * SOFTNESS)) break;
-        if (!fetch_row(source, (Word){word->text, word->length}, &row, error)) return false;
+        if (word->similarity <= MAX(UNRELATED, guess->similarity - 2.5F * SOFTNESS)) break;
+        if (!fetch_neighbour(cache, (Word){word->text, word->length}, &row, error)) return false;
         if (row.vector) guess_add(guess, source, row, word->similarity);
     }
     return true;
@@ -83,10 +96,11 @@ static bool add_own_direction(const WordSource *source, Word token, float *vecto
 }
 
 /* Returns the weight. A word that the model has, and the table lacks, was meant to be left out. */
-static float guess_vector(const WordSource *source, Word token, float *vector, Error *error) {
+static float guess_vector(const WordCache *cache, Word token, float *vector, Error *error) {
+    const WordSource *source = &cache->source;
     Guess guess = {.vector = memset(vector, 0, (size_t)source->dim * sizeof *vector)};
     if (has_key(source, KEY_WORD, token, &(Word){0}, error) ||
-        !guess_from_spelling(source, token, &guess, error))
+        !guess_from_spelling(cache, token, &guess, error))
         return 0;
     float trust = MIN(MAX(guess.similarity - UNRELATED, 0) / (SAME - UNRELATED), 1);
     if (source->settings.task != TASK_SEARCH) return trust * guess.weight;
@@ -100,11 +114,13 @@ static bool describe(WordCache *cache, Word token, CachedWord *word, Error *erro
     if (!array_reserve(&cache->vectors, dim, error) || !fetch_row(source, token, &row, error))
         return false;
     word->row = (uint32_t)(cache->vectors.count / MAX(dim, 1));
+    word->count = (float)MIN(MAX(row.count, 0), FLT_MAX);
+    word->is_guess = !row.vector;
     if (row.vector) {
         memcpy(word_cache_vector(cache, word), row.vector, dim * sizeof(float));
         word->weight = weight_of(&source->settings, row.count);
     } else if (source->settings.subwords) {
-        word->weight = guess_vector(source, token, word_cache_vector(cache, word), error);
+        word->weight = guess_vector(cache, token, word_cache_vector(cache, word), error);
     }
     if (word->weight) cache->vectors.count += dim;
     word->starts_phrase =
@@ -114,7 +130,10 @@ static bool describe(WordCache *cache, Word token, CachedWord *word, Error *erro
 
 uint32_t word_cache_find(WordCache *cache, Word token, Error *error) {
     uint32_t number = dictionary_find(&cache->tokens, token);
-    if (number != NO_WORD) return number;
+    if (number != NO_WORD) {
+        cache->words.items[number].hits++;
+        return number;
+    }
     CachedWord word = {0};
     if (!describe(cache, token, &word, error) || !array_reserve(&cache->words, 1, error))
         return NO_WORD;
@@ -129,9 +148,36 @@ size_t word_cache_size(const WordCache *cache) {
            (size_t)words_size(tokens) * WORD_OVERHEAD;
 }
 
-void word_cache_clear(WordCache *cache) {
-    dictionary_free(&cache->tokens);
+static uint64_t least_hits_to_stay(const WordCache *cache) {
+    for (uint64_t least = 1;; least *= 2) {
+        size_t staying = 0;
+        for (size_t i = 0; i < cache->words.count; i++)
+            staying += cache->words.items[i].hits >= least;
+        if (staying <= cache->words.count / 2) return least;
+    }
+}
+
+bool word_cache_thin(WordCache *cache, Error *error) {
+    Dictionary tokens = cache->tokens;
+    size_t dim = (size_t)cache->source.dim;
+    uint64_t least = least_hits_to_stay(cache);
+    cache->tokens = (Dictionary){0};
     cache->words.count = cache->vectors.count = 0;
+    for (uint32_t old = 0; old < words_size(&tokens.words); old++) {
+        CachedWord word = cache->words.items[old];
+        if (word.hits < least) continue;
+        if (dictionary_add(&cache->tokens, words_at(&tokens.words, old), error) == NO_WORD) break;
+        if (word.weight) {
+            memmove(cache->vectors.items + cache->vectors.count, word_cache_vector(cache, &word),
+                    dim * sizeof(float));
+            word.row = (uint32_t)(cache->vectors.count / dim);
+            cache->vectors.count += dim;
+        }
+        word.hits /= 2;
+        cache->words.items[cache->words.count++] = word;
+    }
+    dictionary_free(&tokens);
+    return !failed(error);
 }
 
 void word_cache_free(WordCache *cache) {

@@ -1,5 +1,5 @@
 /* The vector and the weight of any token. Each is fetched, or made from its spelling, once, and is
- * remembered until the cache is cleared. */
+ * then remembered. */
 #pragma once
 
 #include "text/task.h"
@@ -21,9 +21,11 @@ typedef struct {
 
 typedef struct {
     float weight;  /* of the word in a text, or 0 if it has no vector */
+    float count;   /* in the corpus, or 0 */
     uint32_t row;  /* among the vectors */
     uint32_t uses; /* free for the caller to count in */
-    bool starts_phrase;
+    uint32_t hits; /* how often it was found, halved whenever the cache is thinned */
+    bool is_guess, starts_phrase;
 } CachedWord;
 
 /* Set the source of a zeroed one. */
@@ -48,5 +50,7 @@ static inline float *word_cache_vector(const WordCache *cache, const CachedWord 
 /* About how many bytes it holds. */
 size_t word_cache_size(const WordCache *cache);
 
-void word_cache_clear(WordCache *cache);
+/* Forgets the half that was found least, which renumbers the rest. */
+bool word_cache_thin(WordCache *cache, Error *error);
+
 void word_cache_free(WordCache *cache);

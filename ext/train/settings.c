@@ -17,6 +17,10 @@ static const Knot BASKET_EPOCHS[] = {{50, 76}, {200, 40}, {2e4, 5}, {0, 0}};
 static const Knot MIN_COUNT[] = {{1e4, 1}, {1e6, 5}, {0, 0}};
 static const Knot SAMPLE[] = {{10, 1}, {100, 0.05}, {1e5, 1e-3}, {0, 0}};
 
+/* In a large text, how far a word lies along the mean tells how it is used, and similar words agree
+ * in that. */
+static const Knot CENTRING[] = {{1e5, 1}, {1e6, 0.2}, {0, 0}};
+
 /* How many times the default effort, epochs x rate, the text bears before it is learnt by heart. */
 static const Knot OVERTIME[] = {{200, 1}, {1e5, 1000}, {0, 0}};
 
@@ -75,6 +79,7 @@ static void fit_words(TrainSettings *settings, CorpusSize corpus) {
     double tokens = (double)corpus.tokens, size = tokens + (double)corpus.earlier_tokens;
     double fresh = MAX(tokens, MIN(size, pow((double)corpus.earlier_words, 1.3)));
     if (settings->dim == BY_SIZE) settings->dim = WORDS_DIM;
+    settings->centring = settings->baskets ? 1 : curve(CENTRING, size);
     if (settings->negative == BY_SIZE) settings->negative = NEGATIVE;
     if (settings->min_count == BY_SIZE)
         settings->min_count = settings->baskets ? 1 : (int)round(curve(MIN_COUNT, tokens));

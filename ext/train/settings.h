@@ -16,6 +16,7 @@ typedef struct {
     Task task;
     int dim, window, negative, epochs, min_count, max_vocab;
     double sample, learning_rate, negative_power, temperature;
+    double centring; /* no option: the share of their mean that is taken from the vectors */
     bool tied, resumable, subwords, phrases;
     bool baskets; /* the rows are lists of items, and not prose */
     bool pairs;   /* each row is a text and its match */

@@ -52,11 +52,11 @@ static bool run_epochs(const Trainer *trainer, Error *error) {
     return ok;
 }
 
-/* Negative sampling pushes all inputs the same way, which says nothing about any of them. The mean
- * of a few words is mostly those words themselves, though, so it counts for less: two synonyms
+/* Negative sampling pushes all inputs the same way, and in a little text that swamps all else. The
+ * mean of a few words is mostly those words themselves, though, so it counts for less: two synonyms
  * alone must not come out opposed. */
-static void find_centre(const SgnsWeights *weights, size_t words, float *centre) {
-    float share = 1 / (float)(words + FEW_WORDS);
+static void find_centre(const SgnsWeights *weights, size_t words, double centring, float *centre) {
+    float share = (float)(centring / (double)(words + FEW_WORDS));
     for (size_t word = 0; word < words; word++)
         for (size_t i = 0; i < (size_t)weights->dim; i++)
             centre[i] += share * weights->inputs[word * weights->stride + i];
@@ -79,7 +79,8 @@ static void set_centre(const Trainer *trainer) {
     if (earlier && !has_every_word(&trainer->vocabulary, earlier))
         memcpy(trainer->centre, earlier->centre, (size_t)earlier->dim * sizeof(float));
     else if (!trainer->settings->tied)
-        find_centre(&trainer->weights, trainer->subwords.words, trainer->centre);
+        find_centre(&trainer->weights, trainer->subwords.words, trainer->settings->centring,
+                    trainer->centre);
 }
 
 /* An item that was seen once has learnt nothing but its one basket, so it is nearer to the items

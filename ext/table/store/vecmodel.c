@@ -12,7 +12,12 @@ typedef struct {
 
 _Static_assert(sizeof(StoredHeader) == 16, "the format has no padding");
 
-enum { HAS_SUBWORDS = 1, HAS_PHRASES = 2, CHECKSUM_BYTES = sizeof(uint64_t) };
+enum {
+    HAS_SUBWORDS = 1,
+    HAS_PHRASES = 2,
+    CHECKSUM_BYTES = sizeof(uint64_t),
+    KEPT_BYTES = 32 << 20
+};
 
 static const char INSERT[] = "INSERT INTO #vecmodel VALUES (?, ?)";
 
@@ -53,13 +58,11 @@ static bool fail_model(Error *error, int64_t id) {
                 (long long)id);
 }
 
-/* Reads the first column of the current row. */
+/* Appends the first column of the current row. */
 static bool read_blob(sqlite3_stmt *row, int64_t id, Buffer *blob, Error *error) {
     size_t size = (size_t)MAX(sqlite3_column_bytes(row, 0) - CHECKSUM_BYTES, 0);
-    blob->size = 0;
-    return (buffer_extend(blob, size, error) &&
-            checked_read(row, 0, blob->bytes, size, id, error)) ||
-           fail_model(error, id);
+    void *end = buffer_extend(blob, size, error);
+    return (end && checked_read(row, 0, end, size, id, error)) || fail_model(error, id);
 }
 
 static bool parse_header(const Buffer *blob, ModelHeader *header, Error *error) {
@@ -96,20 +99,40 @@ bool page_reader_open(PageReader *reader, const Shadows *shadows, Error *error) 
     return reader->select != NULL;
 }
 
-bool page_reader_read(void *pointer, uint32_t number, Span *page, Error *error) {
-    PageReader *reader = pointer;
+static void forget_pages(PageReader *reader) {
+    dictionary_free(&reader->numbers);
+    buffer_free(&reader->pages);
+}
+
+static bool fetch_page(PageReader *reader, uint32_t number, Word key, Error *error) {
     int64_t id = (int64_t)number + 1;
+    if (reader->pages.size > KEPT_BYTES) forget_pages(reader);
     bool ok = value_bind(reader->select, 1, INTEGER(id), error) &&
               (host_step(reader->select, error) || fail_model(error, id)) &&
-              read_blob(reader->select, id, &reader->page, error);
+              read_blob(reader->select, id, &reader->pages, error) &&
+              dictionary_count(&reader->numbers, key, reader->pages.size, error);
     sqlite3_reset(reader->select);
-    if (ok) *page = span_of(reader->page.bytes, reader->page.size);
+    if (!ok) forget_pages(reader);
     return ok;
+}
+
+bool page_reader_read(void *pointer, uint32_t number, Span *page, Error *error) {
+    PageReader *reader = pointer;
+    Word key = {(const char *)&number, sizeof number};
+    uint32_t place = dictionary_find(&reader->numbers, key);
+    if (place == NO_WORD) {
+        if (!fetch_page(reader, number, key, error)) return false;
+        place = words_size(&reader->numbers.words) - 1;
+    }
+    const WordEntry *ends = words_entries(&reader->numbers.words);
+    size_t begin = place ? (size_t)ends[place - 1].count : 0;
+    *page = span_of(reader->pages.bytes + begin, (size_t)ends[place].count - begin);
+    return true;
 }
 
 void page_reader_close(PageReader *reader) {
     sqlite3_finalize(reader->select);
-    buffer_free(&reader->page);
+    forget_pages(reader);
 }
 
 bool vecmodel_check(Shadows *shadows, Error *error) {

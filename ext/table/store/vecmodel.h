@@ -24,10 +24,12 @@ bool vecmodel_write(Shadows *shadows, const EmbedSettings *settings, const char 
 /* The header's tokenizer must be freed even if this fails. */
 bool vecmodel_read_header(Shadows *shadows, ModelHeader *header, Error *error);
 
-/* Reads pages through a statement of its own, so it may outlive the Shadows. */
+/* Reads pages through a statement of its own, so it may outlive the Shadows. It keeps the pages
+ * that it has read, up to a bound. */
 typedef struct {
     sqlite3_stmt *select;
-    Buffer page;
+    Dictionary numbers; /* the bytes of each kept page's number; its count is where the page ends */
+    Buffer pages;
 } PageReader;
 
 bool page_reader_open(PageReader *reader, const Shadows *shadows, Error *error);
