@@ -41,8 +41,8 @@ def _records(path: Path) -> list[list[str]]:
 
 
 def cranfield(data: Path) -> Collection:
-    documents = dict(map(tuple, _records(data / "cranfield" / "docs.csv")))
-    queries = dict(map(tuple, _records(data / "cranfield" / "queries.csv")))
+    documents = {row[0]: row[1] for row in _records(data / "cranfield" / "docs.csv")}
+    queries = {row[0]: row[1] for row in _records(data / "cranfield" / "queries.csv")}
     places = {key: place for place, key in enumerate(documents)}
     relevant = defaultdict(set)
     for query, document in _records(data / "cranfield" / "relevant.csv"):

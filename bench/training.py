@@ -181,7 +181,7 @@ def finnish_scores(model: bytes | KeyedVectors, vocabulary: set[str]) -> list[fl
     query = "SELECT word FROM words WHERE word MATCH ? AND +word IN shared LIMIT 10"
     scores = []
     for groups in (corpora.finnish_synonyms(), list(forms.values())):
-        wanted = defaultdict(set)
+        wanted: defaultdict[str, set[str]] = defaultdict(set)
         for group in (group & vocabulary for group in groups):
             for word in group if len(group) > 1 else ():
                 wanted[word] |= group
