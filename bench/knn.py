@@ -36,7 +36,9 @@ def split(data: Dataset) -> tuple[Matrix, Matrix]:
 
 def knn(store: Store, queries: str | None) -> Ids:
     sql = f"SELECT key FROM vec_knn('items', ?, {K})"
-    return np.fromiter((key for (key,) in store.db.execute(sql, [queries])), np.int64).reshape(-1, K)
+    return np.fromiter((key for (key,) in store.db.execute(sql, [queries])), np.int64).reshape(
+        -1, K
+    )
 
 
 def bare_product(rows: Matrix, queries: Matrix, step: int = 500) -> None:

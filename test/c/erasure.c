@@ -2,6 +2,7 @@
  * from its raw bytes, from every code and centre as docs/format.md describes them, and from each
  * centre as if it were an exact mean. The same decoding must find each row while it is there. */
 #include "../faults/database.h"
+#include "base/array.h"
 
 #include <math.h>
 #include <string.h>
