@@ -25,9 +25,9 @@ typedef struct {
     const SgnsWeights *weights;
     const Sampler *sampler;
     const TrainSettings *settings;
-    Workset inputs; /* open only if words have subwords; it holds each row twice */
+    Workset inputs;         /* open only if words have subwords; it holds each row twice */
     float first_rate, rate; /* when the first and the last of the waiting steps were made */
-    Loss loss;      /* for each pair of a token and a word of its context */
+    Loss loss;              /* for each pair of a token and a word of its context */
     Random random;
     uint32_t recent[UINT8_MAX + 1]; /* a ring of the negatives drawn */
     uint8_t latest;

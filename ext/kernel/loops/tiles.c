@@ -69,7 +69,8 @@ static float base(const Tile *tile, const float *query, const float *centroid) {
                 base_terms(tile->dot, load_floats(query + at), load_floats(centroid + at));
         }
     }
-    for (; i < dim; i++) sums[0][0] += base_terms(tile->dot, splat(query[i]), splat(centroid[i]))[0];
+    for (; i < dim; i++)
+        sums[0][0] += base_terms(tile->dot, splat(query[i]), splat(centroid[i]))[0];
     return sum_floats(sums[0] + sums[1]);
 }
 
