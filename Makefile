@@ -69,7 +69,7 @@ static: $(ARCHIVE)
 # One object, in which only the entry points stay global. Apple's linker sees to that by itself.
 $(ARCHIVE): $(CORE_OBJECTS)
 	$(CC) -r -nostdlib -o $(BUILD)/vecsim.o $^
-	$(if $(filter apple,$(TARGET)),,$(OBJCOPY) -w -G 'sqlite3_vec*_init' $(BUILD)/vecsim.o)
+	$(if $(filter apple,$(TARGET)),,$(OBJCOPY) -w -G 'sqlite3_vecsim_*' -G sqlite3_vec_init $(BUILD)/vecsim.o)
 	$(AR) rcs $@ $(BUILD)/vecsim.o
 
 $(OBJECTS) $(CORE_OBJECTS): | toolchain

@@ -114,14 +114,7 @@ typedef struct {
 } Damage;
 
 static bool succeeds(sqlite3 *db, const char *sql) {
-    uint64_t digest = 0;
-    int code = try_digest(db, sql, &digest);
-    bool is_clear = code == SQLITE_CORRUPT
-                        ? sqlite3_extended_errcode(db) == SQLITE_CORRUPT_VTAB &&
-                              strstr(sqlite3_errmsg(db), "damaged")
-                        : code == SQLITE_ERROR && strstr(sqlite3_errmsg(db), "t: ");
-    CHECK(!code || is_clear, "%s: error %d: %s", sql, code, sqlite3_errmsg(db));
-    return code == SQLITE_OK;
+    return try_on_damaged(db, sql, &(uint64_t){0});
 }
 
 static void read_table(sqlite3 *db) {

@@ -5,7 +5,6 @@
  * rows that it showed. A migration that fails changes nothing. Any table can be dropped. */
 #include "../faults/database.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum { SHARES = 3, SECONDS_ALLOWED = 60 };
@@ -46,27 +45,19 @@ static const char *const VALUES[] = {
 
 static int migrated, refused;
 
-static bool succeeds(sqlite3 *db, const char *sql, uint64_t *digest) {
-    int code = try_digest(db, sql, digest);
-    const char *message = sqlite3_errmsg(db);
-    bool is_clear = code == SQLITE_CORRUPT ? strstr(message, "damaged") != NULL
-                                           : code == SQLITE_ERROR && strstr(message, "t: ");
-    CHECK(!code || is_clear, "%s: error %d: %s", sql, code, message);
-    return code == SQLITE_OK;
-}
-
 static void read_table(sqlite3 *db) {
-    for (size_t i = 0; i < COUNT_OF(READS); i++) succeeds(db, READS[i], &(uint64_t){0});
+    for (size_t i = 0; i < COUNT_OF(READS); i++) try_on_damaged(db, READS[i], &(uint64_t){0});
 }
 
 static void check_migrating(sqlite3 *db) {
     uint64_t before = 0, after = 0, ignored = 0;
     empty_cache(); /* it does not follow what this connection does to the shadow tables */
-    bool readable = succeeds(db, "SELECT * FROM t ORDER BY rowid", &before);
-    bool sound = succeeds(db, "INSERT INTO t(t) VALUES ('integrity-check')", &ignored);
+    bool readable = try_on_damaged(db, "SELECT * FROM t ORDER BY rowid", &before);
+    bool sound = try_on_damaged(db, "INSERT INTO t(t) VALUES ('integrity-check')", &ignored);
     Buffer file = file_read(PATH);
-    if (succeeds(db, "INSERT INTO t(t) VALUES ('migrate')", &ignored)) {
-        CHECK(readable && succeeds(db, "SELECT * FROM t ORDER BY rowid", &after) && before == after,
+    if (try_on_damaged(db, "INSERT INTO t(t) VALUES ('migrate')", &ignored)) {
+        CHECK(readable && try_on_damaged(db, "SELECT * FROM t ORDER BY rowid", &after) &&
+                  before == after,
               "migrating changed the rows");
         check_tables(db);
         migrated++;

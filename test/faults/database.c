@@ -141,6 +141,16 @@ int try_digest(sqlite3 *db, const char *sql, uint64_t *digest) {
     return code == SQLITE_OK ? last : code;
 }
 
+bool try_on_damaged(sqlite3 *db, const char *sql, uint64_t *digest) {
+    int code = try_digest(db, sql, digest);
+    bool is_clear = code == SQLITE_CORRUPT
+                        ? sqlite3_extended_errcode(db) == SQLITE_CORRUPT_VTAB &&
+                              strstr(sqlite3_errmsg(db), "damaged")
+                        : code == SQLITE_ERROR && strstr(sqlite3_errmsg(db), "t: ");
+    CHECK(!code || is_clear, "%s: error %d: %s", sql, code, sqlite3_errmsg(db));
+    return code == SQLITE_OK;
+}
+
 static uint64_t digest_of(sqlite3 *db, const char *format, ...) {
     uint64_t digest = 0;
     FORMAT_SQL(sql, format);

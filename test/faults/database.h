@@ -27,6 +27,9 @@ int64_t query_integer(sqlite3 *db, const char *format, ...);
 /* Runs SQL that may fail, adds its rows to a running digest, and returns its result code. */
 int try_digest(sqlite3 *db, const char *sql, uint64_t *digest);
 
+/* The same, for whether it succeeds. An error must be one that the damaged table t may give. */
+bool try_on_damaged(sqlite3 *db, const char *sql, uint64_t *digest);
+
 /* A digest of the rows of every vecsim table, and the names of all tables. */
 uint64_t digest_tables(sqlite3 *db);
 
