@@ -66,6 +66,7 @@ static bool read_schema(Content *content, Error *error) {
                    triggers.table ? triggers.table : content->declaration->content,
                    triggers.table ? triggers.vector : content->declared_vector, error);
     content->followed = triggers.intact;
+    content->renamed = triggers.renamed;
     triggers_free(&triggers);
     char *from = failed(error) ? NULL : write_from(content, error);
     if (!from) return false;
@@ -228,7 +229,8 @@ static bool read_backlog(VectorSource *source, int64_t epoch, Backlog *backlog, 
 }
 
 static bool changed_since(VectorSource *source, LogMark mark, Rowids *rowids, Error *error) {
-    return log_changed_since(((Content *)source)->shadows, mark, rowids, error);
+    Content *content = (Content *)source;
+    return log_changed_since(content->shadows, mark, content->shape.rowid_name, rowids, error);
 }
 
 static void release(VectorSource *source) {

@@ -21,6 +21,7 @@ typedef struct {
     sqlite3_stmt *schema_version_query;
     Shape shape;
     bool followed;  /* the triggers are intact */
+    bool renamed;   /* as in Triggers */
     char *from;     /* the SQL for its rows */
     char *row_from; /* the same, or for only the row that content_bind_row gives it */
 

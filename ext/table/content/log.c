@@ -1,14 +1,12 @@
 #include "table/content/log.h"
 
-enum { HEADER_ROWID = 1 << 20 };
-
 bool log_reset(Shadows *shadows, int64_t epoch, Error *error) {
     return sql_run(shadows,
                    "CREATE TABLE IF NOT EXISTS #log(row INTEGER, change INTEGER, stamp INTEGER);"
                    "DELETE FROM #log",
                    error) &&
            sql_execute(shadows, error, "INSERT INTO #log(rowid, change, stamp) VALUES (?, 0, ?)",
-                       INTEGER(HEADER_ROWID), INTEGER(epoch));
+                       INTEGER(LOG_HEADER_ROWID), INTEGER(epoch));
 }
 
 static bool read_mark(sqlite3_stmt *row, LogMark *mark, Error *error) {
@@ -27,12 +25,22 @@ bool log_read_backlog(Shadows *shadows, int64_t epoch, bool rowids_are_keys, Bac
         !read_mark(sql_query(shadows, error, "SELECT rowid, stamp FROM #log ORDER BY rowid DESC"),
                    &backlog->last, error))
         return !failed(error);
-    bool renumbered = backlog->first.number != HEADER_ROWID && !rowids_are_keys;
+    bool renumbered = backlog->first.number != LOG_HEADER_ROWID && !rowids_are_keys;
     backlog->kind = backlog->first.stamp == epoch && !renumbered ? BACKLOG_LOGGED : BACKLOG_ALL;
     return true;
 }
 
-bool log_changed_since(Shadows *shadows, LogMark mark, Rowids *rowids, Error *error) {
+static bool was_restored_since(Shadows *shadows, LogMark mark, Error *error) {
+    int64_t one;
+    return mark.number < LOG_HEADER_ROWID &&
+           sql_integer(sql_query(shadows, error, "SELECT 1 FROM #log WHERE rowid = ? + 1",
+                                 INTEGER(mark.number)),
+                       &one, error);
+}
+
+bool log_changed_since(Shadows *shadows, LogMark mark, bool rowids_are_keys, Rowids *rowids,
+                       Error *error) {
+    if (!rowids_are_keys && was_restored_since(shadows, mark, error)) return false;
     sqlite3_stmt *entries =
         sql_query(shadows, error, "SELECT row, stamp FROM #log WHERE rowid >= ? ORDER BY rowid",
                   INTEGER(mark.number));

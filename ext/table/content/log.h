@@ -6,11 +6,14 @@
  *
  * Its first row is a header, whose stamp is the state's epoch for as long as the stored index
  * belongs with this log. The header's rowid is far from 1. Whatever renumbers the rows of a table
- * that has no INTEGER PRIMARY KEY, as restoring a .dump does, renumbers the header too. */
+ * that has no INTEGER PRIMARY KEY, as restoring a .dump does, renumbers the header too. If that
+ * renumbers the indexed table as well, later entries leave gaps, which another restore closes. */
 #pragma once
 
 #include "table/store/shadows.h"
 #include "table/store/source.h"
+
+enum { LOG_HEADER_ROWID = 1 << 20 };
 
 /* Empties the log, or creates it, and writes its header. */
 bool log_reset(Shadows *shadows, int64_t epoch, Error *error);
@@ -20,7 +23,8 @@ bool log_read_backlog(Shadows *shadows, int64_t epoch, bool rowids_are_keys, Bac
                       Error *error);
 
 /* As a source's changed_since. */
-bool log_changed_since(Shadows *shadows, LogMark mark, Rowids *rowids, Error *error);
+bool log_changed_since(Shadows *shadows, LogMark mark, bool rowids_are_keys, Rowids *rowids,
+                       Error *error);
 
 /* The rows that were inserted, less those that were deleted. */
 bool log_net_growth(Shadows *shadows, int64_t *rows, Error *error);

@@ -105,14 +105,15 @@ bool sync_pending(Content *content, Indexer *indexer, bool *needs_rebuild, Error
     if (!state_read(index->state, &state, error) ||
         !content->source.methods->backlog(&content->source, state.epoch, &backlog, error))
         return false;
-    *needs_rebuild = backlog.kind != BACKLOG_LOGGED;
+    *needs_rebuild = backlog.kind != BACKLOG_LOGGED || content->renamed;
     int64_t rows;
     if (*needs_rebuild || !count_rows(content, &rows, error)) return !failed(error);
     bool vanished = may_have_vanished(content, &state, rows, error);
     if (!vanished && backlog.first.number == backlog.last.number) return !failed(error);
 
     Rowids rowids = {0};
-    if (log_changed_since(content->shadows, backlog.first, &rowids, error) && vanished)
+    if (content->source.methods->changed_since(&content->source, backlog.first, &rowids, error) &&
+        vanished)
         add_vanished(content, index, &rowids, error);
     rowids_sort(&rowids);
     *needs_rebuild = 3 * rowids.count > count_stored(index, error);
@@ -145,7 +146,9 @@ bool sync_check(Content *content, const State *state, bool *in_use, RowSet *pend
                     "the 'rebuild' command restores them",
                     content->shape.table);
     *in_use = backlog.kind == BACKLOG_LOGGED;
-    if (*in_use) log_changed_since(content->shadows, backlog.first, &pending->rowids, error);
+    if (*in_use)
+        content->source.methods->changed_since(&content->source, backlog.first, &pending->rowids,
+                                               error);
     return rowset_seal(pending, error) && check_keys(content, error) &&
            content_check_vectors(content, true, error);
 }

@@ -1,26 +1,30 @@
 #include "table/content/triggers.h"
 
 #include "base/checksum.h"
+#include "table/content/log.h"
 #include "table/schema/lexer.h"
 
 static const char *const TRIGGER_NAMES[] = {"insert", "update", "delete", "last"};
 
 /* Finding them */
 
-/* The insert trigger names the vector before any other column. */
-static char *read_vector_name(const char *sql, Error *error) {
-    Lexer lexer = lexer_start(sql, error);
-    while (lexer.length && !lexer_accept(&lexer, "new.")) lexer_advance(&lexer);
-    return lexer_at_quoted(&lexer) ? lexer_take_name(&lexer, "a column") : NULL;
+/* The name after the next occurrence of a word. NULL if there is none, or on failure. */
+static char *take_name_after(Lexer *lexer, const char *word) {
+    while (lexer->length && !lexer_accept(lexer, word)) lexer_advance(lexer);
+    return lexer_at_quoted(lexer) ? lexer_take_name(lexer, "a name") : NULL;
 }
 
-static void note_place(Triggers *triggers, sqlite3_stmt *row, Error *error) {
+/* The insert trigger names the vector before any other column. */
+static void read_place(Triggers *place, sqlite3_stmt *row, bool is_insert, Error *error) {
     size_t length;
-    const char *sql = value_text(sqlite3_column_value(row, 2), &length, error);
-    triggers->vector = sql ? read_vector_name(sql, error) : NULL;
     const char *table = value_text(sqlite3_column_value(row, 1), &length, error);
-    if (triggers->vector && table && !(triggers->table = sqlite3_mprintf("%s", table)))
-        fail_memory(error);
+    const char *sql = value_text(sqlite3_column_value(row, 2), &length, error);
+    if (!table || !sql || place->table) return;
+    Lexer lexer = lexer_start(sql, error);
+    place->table = is_insert ? sqlite3_mprintf("%s", table) : take_name_after(&lexer, "AS");
+    if (is_insert && !place->table) fail_memory(error);
+    place->vector = take_name_after(&lexer, is_insert ? "new." : "AS");
+    if (!place->table || !place->vector) triggers_free(place);
 }
 
 /* Takes over the query. */
@@ -57,6 +61,24 @@ int64_t triggers_choose_guard(const Owner *owner, Error *error) {
     return guard;
 }
 
+static bool has_table(const Owner *owner, const char *table, Error *error) {
+    return finds_row(
+        host_prepare(owner->db, error, "PRAGMA \"%w\".table_info(%Q)", owner->schema, table),
+        error);
+}
+
+/* Takes over `origin`, which is where the triggers were made. */
+static void compare_places(Triggers *triggers, Triggers *origin, const Owner *owner, Error *error) {
+    if (origin->table && !triggers->table && has_table(owner, origin->table, error)) {
+        *triggers = *origin;
+        return;
+    }
+    triggers->renamed =
+        origin->table && triggers->table &&
+        (strcmp(origin->table, triggers->table) || strcmp(origin->vector, triggers->vector));
+    triggers_free(origin);
+}
+
 bool triggers_find(Triggers *triggers, const Owner *owner, Error *error) {
     *triggers = (Triggers){0};
     sqlite3_stmt *rows = host_prepare(
@@ -66,16 +88,19 @@ bool triggers_find(Triggers *triggers, const Owner *owner, Error *error) {
         "'%q_delete', '%q_last')"
         " ORDER BY rowid",
         owner->name, owner->schema, owner->name, owner->name, owner->name, owner->name);
+    Triggers origin = {0};
     size_t in_order = 0, length;
     for (size_t found = 0; host_step(rows, error); found++) {
         const char *name = value_text(sqlite3_column_value(rows, 0), &length, error);
         if (!name) break;
         in_order += found < COUNT_OF(TRIGGER_NAMES) && strcmp(name, TRIGGER_NAMES[found]) == 0;
-        if (strcmp(name, "insert") == 0 && !triggers->vector) note_place(triggers, rows, error);
+        if (strcmp(name, "insert") == 0) read_place(triggers, rows, true, error);
+        if (strcmp(name, "last") == 0) read_place(&origin, rows, false, error);
     }
     sqlite3_finalize(rows);
     triggers->intact = in_order == COUNT_OF(TRIGGER_NAMES) && triggers->table &&
                        has_guard(owner, triggers->table, error);
+    compare_places(triggers, &origin, owner, error);
     return !failed(error);
 }
 
@@ -96,6 +121,7 @@ bool triggers_check_free(const Owner *owner, const Shape *shape, Error *error) {
 void triggers_free(Triggers *triggers) {
     sqlite3_free(triggers->table);
     sqlite3_free(triggers->vector);
+    *triggers = (Triggers){0};
 }
 
 /* Writing their SQL */
@@ -178,15 +204,25 @@ static void append_key_search(const Writer *writer, const char *row) {
     append_key_match(writer->sql, writer->shape, row);
 }
 
+/* Numbering an entry takes time, so it is left to SQLite where it can be. See log.h for the gap. */
 static void append_log_entry(const Writer *writer, const char *row, int change) {
-    sqlite3_str_appendf(writer->sql, "  INSERT INTO \"%w_log\" ", writer->name);
+    sqlite3_str *sql = writer->sql;
+    sqlite3_str_appendf(sql, "  INSERT INTO \"%w_log\"(rowid, row, change, stamp) VALUES (",
+                        writer->name);
+    if (writer->shape->rowid_name)
+        sqlite3_str_appendall(sql, "NULL");
+    else
+        sqlite3_str_appendf(sql,
+                            "(SELECT rowid + 1 + (rowid < %d) FROM \"%w_log\" ORDER BY rowid DESC)",
+                            LOG_HEADER_ROWID, writer->name);
     if (writer->shape->primary_key.count) {
-        sqlite3_str_appendf(writer->sql, "SELECT rowid, %d, random()", change);
+        sqlite3_str_appendall(sql, ", (SELECT rowid");
         append_key_search(writer, row);
+        sqlite3_str_appendall(sql, ")");
     } else {
-        sqlite3_str_appendf(writer->sql, "VALUES (%s.rowid, %d, random())", row, change);
+        sqlite3_str_appendf(sql, ", %s.rowid", row);
     }
-    sqlite3_str_appendall(writer->sql, ";\n");
+    sqlite3_str_appendf(sql, ", %d, random());\n", change);
 }
 
 /* A key stays when its row goes, as another trigger may have put the row back already. So it may be
@@ -256,7 +292,8 @@ static void append_triggers(const Writer *writer) {
     sqlite3_str_appendall(sql, "END;");
 
     begin_trigger(writer, "last", "UPDATE");
-    sqlite3_str_appendf(sql, " ON \"%w_log\" BEGIN SELECT 1; END;", writer->name);
+    sqlite3_str_appendf(sql, " ON \"%w_log\" BEGIN SELECT 1 AS \"%w\", 1 AS \"%w\"; END;",
+                        writer->name, writer->shape->table, vector_name(writer));
 }
 
 static void append_trigger_drops(sqlite3_str *sql, const Owner *owner) {

@@ -6,6 +6,7 @@
  *   %_last
  *       A trigger that does nothing, and is created after those. A migration that drops them and
  *       creates them again puts them after it, which shows that they may have missed writes.
+ *       It also keeps the names of the table and the column, for when the others are lost.
  *   %_guard
  *       An empty index on the vector column. It bars incremental blob writes, which fire no
  *       trigger, and makes VACUUM keep the rowids. Its name ends in the state's `guard`, a
@@ -17,10 +18,12 @@
 
 #include "table/content/shape.h"
 
-/* Where the triggers are now, which follows any RENAME. Both are NULL if they are lost. */
+/* Where the triggers are now, which follows any RENAME. If they are lost, it is where they were
+ * made, or else both are NULL. */
 typedef struct {
     char *table, *vector;
-    bool intact; /* they have all been there since they were made, and so is the guard */
+    bool intact;  /* they have all been there since they were made, and so is the guard */
+    bool renamed; /* they are no longer where they were made */
 } Triggers;
 
 /* It must be freed even if this fails. */
