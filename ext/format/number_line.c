@@ -20,20 +20,21 @@ bool number_line_has_fraction(Span numbers) {
 
 /* The text may be cut anywhere, so a field that reaches its end counts only if it is the first. */
 bool number_lines_detect(Span lines, char newline) {
-    size_t count = 0;
-    bool fractions = false, constant = true;
+    size_t count = 0, fractions = 0, words = 0;
+    bool constant = true;
     float first = 0;
     for (const char *at = lines.at; at && (at = skip_blanks(at, lines.end)) < lines.end;
          at = memchr(at, newline, (size_t)(lines.end - at))) {
         Span field = field_at(at, lines.end);
         if (number_line_is_comment(field) || (count && field.end == lines.end)) continue;
-        float number;
-        if (decimal_read(field.at, field.end, &number) != field.end) return false;
+        float number = 0;
+        bool is_number = decimal_read(field.at, field.end, &number) == field.end;
         if (!count++) first = number;
-        fractions |= number_line_has_fraction(field);
+        words += !is_number;
+        fractions += is_number && number_line_has_fraction(field);
         constant &= number == first;
     }
-    return fractions || (constant && count > 1);
+    return words ? fractions > count / 2 : fractions || (constant && count > 1);
 }
 
 bool number_line_counts_up(Span line, const FloatArray *floats) {

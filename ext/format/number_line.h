@@ -4,16 +4,17 @@
 #include "base/array.h"
 #include "base/text.h"
 
-/* As numpy.savetxt writes above and below its rows. */
+/* As numpy.savetxt writes above and below its rows. A spreadsheet's #N/A is none. */
 static inline bool number_line_is_comment(Span line) {
-    return line.at < line.end && *line.at == '#';
+    return line.at < line.end && *line.at == '#' &&
+           (line.at + 1 == line.end || is_blank(line.at[1]));
 }
 
 /* Whether any of the numbers is written with a point or an exponent. */
 bool number_line_has_fraction(Span numbers);
 
-/* Whether the first field of these lines is an element, and no key: it is always a number, and
- * either some of those are fractions or all are the same. */
+/* Whether the first field of these lines is an element, and no key. That is so if most of those are
+ * fractions; or if all are numbers, and either some are fractions or all are the same. */
 bool number_lines_detect(Span lines, char newline);
 
 /* Whether the line is 0, 1, 2 and so on, as pandas names columns. */
