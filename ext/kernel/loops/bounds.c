@@ -129,25 +129,36 @@ INLINE Floats fine_terms(Terms terms, const float *query, Floats decoded, int co
     return keep_first(terms == SQUARES ? gap * gap : absolute(gap), count);
 }
 
+typedef struct {
+    const uint8_t *coarse, *fine;
+    const float *for_low, *for_high; /* the halves of the query */
+    float offset, step;
+    Floats lows, highs; /* the sums so far */
+} FineRow;
+
+INLINE void add_fine_terms(FineRow *row, Terms terms, int at, int lows, int highs) {
+    Ints upper = load_octets(row->coarse + at), lower = load_octets(row->fine + at);
+    Floats low = row->offset + row->step * to_floats(low_levels(upper, lower));
+    Floats high = row->offset + row->step * to_floats(high_levels(upper, lower));
+    row->lows += fine_terms(terms, row->for_low + at, low, lows);
+    row->highs += fine_terms(terms, row->for_high + at, high, highs);
+}
+
 /* The dot product, the squared distance or the L1 distance of the query and a row, in the query's
  * units. */
 INLINE float compare_fine(const QuantisedQuery *quantised, const Codes *codes, size_t row,
                           Terms terms) {
-    int dim = quantised->dim, half = (int)code_bytes(dim);
-    const uint8_t *coarse = codes->coarse + row * (size_t)half;
-    const uint8_t *fine = codes->fine + row * (size_t)half;
-    float offset = codes->offsets[row] * quantised->per_unit,
-          step = codes->steps[row] * quantised->per_unit;
-    Floats lows = {0}, highs = {0};
-    for (int i = 0; i < half; i += FLOAT_LANES) {
-        Ints upper = load_octets(coarse + i), lower = load_octets(fine + i);
-        Floats low = offset + step * to_floats(low_levels(upper, lower));
-        Floats high = offset + step * to_floats(high_levels(upper, lower));
-        lows += fine_terms(terms, quantised->scaled + i, low, half - i);
-        highs +=
-            fine_terms(terms, quantised->scaled + code_span(dim) / 2 + i, high, dim - half - i);
-    }
-    return sum_floats(lows + highs);
+    int dim = quantised->dim, half = (int)code_bytes(dim), i = 0;
+    FineRow sums = {.coarse = codes->coarse + row * (size_t)half,
+                    .fine = codes->fine + row * (size_t)half,
+                    .for_low = quantised->scaled,
+                    .for_high = quantised->scaled + code_span(dim) / 2,
+                    .offset = codes->offsets[row] * quantised->per_unit,
+                    .step = codes->steps[row] * quantised->per_unit};
+    for (; i + FLOAT_LANES <= dim - half; i += FLOAT_LANES)
+        add_fine_terms(&sums, terms, i, FLOAT_LANES, FLOAT_LANES);
+    if (i < half) add_fine_terms(&sums, terms, i, half - i, dim - half - i);
+    return sum_floats(sums.lows + sums.highs);
 }
 
 INLINE Bounds l1_bounds(const QuantisedQuery *quantised, float estimate, float error) {
