@@ -137,32 +137,29 @@ static const char *vector_name(const Writer *writer) {
     return writer->shape->columns.items[writer->shape->vector].name;
 }
 
-/* SQLite 3.40 bars its JSON functions from triggers while trusted_schema is off, so these count the
- * elements of JSON text by its commas, and those of JSONB by stepping from header to header
- * (https://sqlite.org/jsonb.html). Only a blob sorts after x''. In the SQL, @ stands for the new
- * vector, # for its dimension and $ for its size as a blob. */
-#define TRIMMED "ltrim(@, char(9, 10, 13, 32, 65279))"
-#define NIBBLE(byte, half)                                                                         \
-    "instr('123456789ABCDEF', substr(hex(substr(@, " byte ", 1)), " half ", 1))"
+/* SQLite 3.40 bars its JSON functions from triggers while trusted_schema is off, so this counts the
+ * elements of JSON text by its commas, and those of JSONB by stepping from header to header. It is
+ * compiled into every statement that writes the table, so it must stay short. In it, @ stands for
+ * the new vector, # for its dimension and $ for its size as a blob. Only a blob sorts after x''.
+ *
+ * In JSONB (https://sqlite.org/jsonb.html), a number's header is a byte with its size and a type
+ * from 3 to 6, or for a size above 11, a byte and then the size. instr() looks each up. */
+#define SHORT_HEADERS                                                                              \
+    "x'131415162324252633343536434445465354555663646566737475768384858693949596a3a4a5a6b3b4b5b6'"
+#define LONG_SIZES                                                                                 \
+    "x'0102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f202122232425262728'"
 
 static const char HAS_RIGHT_SIZE[] =
     "CASE WHEN length(@) = $ AND @ >= x'' OR @ IS NULL THEN 1\n"
-    "  WHEN " TRIMMED " GLOB '[[]*]*' THEN " TRIMMED " NOT GLOB '?*[[{\"u]*'"
-    " AND length(CAST(@ AS TEXT)) - length(replace(@, ',', '')) + 1 = #\n"
-    "  WHEN @ >= x'' AND hex(substr(@, 1, 1)) GLOB '?B' THEN (\n"
-    /* A header's size code is found in one step, and passed in the next. */
-    "    WITH RECURSIVE walk(n, at, code) AS (SELECT 0, 1, NULL UNION ALL SELECT n + 1, CASE"
-    " WHEN code IS NULL THEN at WHEN code < 12 THEN at + 1 + (n > 1) * code"
-    " ELSE at + 1 + (1 << code - 12) + (n > 1) * (16 * " NIBBLE(
-        "at + (1 << code - 12)",
-        "1") " + " NIBBLE("at + (1 << code - 12)",
-                          "2") ") END,"
-                               " CASE WHEN code IS NULL THEN " NIBBLE(
-                                   "at", "1") " END FROM walk"
-                                              " WHERE at <= length(@) AND (n < 2 OR code NOTNULL "
-                                              "OR hex(substr(@, at, 1)) GLOB '?[3-6]'))\n"
-                                              "    SELECT max(n) = 2 * # + 2 AND max(at) = "
-                                              "length(@) + 1 FROM walk) ELSE 0 END";
+    "  WHEN ltrim(@, char(9, 10, 13, 32, 65279)) GLOB '[[]*]*'"
+    " THEN length(CAST(@ AS TEXT)) - length(replace(@, ',', '')) + 1 = #"
+    " AND NOT (@ || '' GLOB '*]*]*' OR @ || '' GLOB '*\"*' OR @ || '' GLOB '*null*')\n"
+    "  WHEN @ >= x'' AND hex(substr(@, 1, 1)) GLOB '?B' THEN EXISTS (\n"
+    "    WITH RECURSIVE walk(n, at) AS (SELECT 0, 2 + (1 << instr(x'cbdbeb', substr(@, 1, 1))) / 2"
+    " UNION ALL SELECT n + 1, at + 2 + coalesce("
+    "(nullif(instr(" SHORT_HEADERS ", substr(@, at, 1)), 0) - 1) / 4,"
+    " nullif(instr(" LONG_SIZES ", substr(@, at + 1, 1)), 0)) FROM walk WHERE n < #)\n"
+    "    SELECT 1 FROM walk WHERE n = # AND at = length(@) + 1) ELSE 0 END";
 
 static void append_size_check(const Writer *writer) {
     const VectorColumn *vector = writer->vector;
