@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include "base/blocks.h"
+#include "base/quota.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -12,7 +13,9 @@ static atomic_int thread_setting;
 static int available_cores(void) {
 #if defined(__linux__)
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+    int cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+    int quota = quota_cores("");
+    return MIN(cores, quota);
 #elif defined(_WIN32)
     return pthread_num_processors_np();
 #else

@@ -5,7 +5,7 @@
 
 enum { MAX_THREADS = 256 };
 
-/* The `threads` setting of the process: the cores available, until it is set. */
+/* The `threads` setting of the process: until it is set, the cores within its CPU quota. */
 int parallel_threads(void);
 void parallel_set_threads(int threads);
 
