@@ -1,8 +1,9 @@
 /* The codes that this process keeps in memory, shared by all its connections and threads.
  *
  * A snapshot is the directory of one index's chunks, as of one stamp. The directory never changes,
- * but the chunks, router and other objects that it points to are loaded as searches need them. For
- * each index, the cache holds the snapshot that was published last. */
+ * but the chunks, router and other objects that it points to are loaded as searches need them. The
+ * cache keeps the snapshots that readers saw last, so that one in a long transaction disturbs no
+ * other. Those of one index share the chunks that they have in common. */
 #pragma once
 
 #include "codes/chunk.h"
@@ -41,6 +42,7 @@ typedef struct {
 typedef struct {
     const char *file;
     const void *owner;
+    const void *reader; /* who is asking; it does not tell indexes apart */
     int64_t identity;
     bool pending;
     int index; /* the number of the vector column */
@@ -48,25 +50,27 @@ typedef struct {
     Metric metric;
 } CacheKey;
 
-/* These two return a reference, to be released. */
+/* These two return a reference, to be released. If no snapshot has the stamp, the second gives
+ * another of the same index, or NULL. */
 Snapshot *cache_new_snapshot(size_t count, Error *error);
-Snapshot *cache_find(const CacheKey *key);
+Snapshot *cache_find(const CacheKey *key, int64_t stamp);
 void cache_release(Snapshot *snapshot);
 
-/* Puts an object that another snapshot holds in an empty place too. */
+/* Puts an object that another snapshot holds in this place too, if it is empty. */
 void cache_share(Cached *place, Shared *object);
 
 /* Drops one reference to an object, and frees it if that was the last. NULL is allowed. */
 void cache_release_object(Shared *object);
 
-/* Shares with a new snapshot whatever an older one has that is still valid. */
-void cache_inherit(Snapshot *snapshot, const Snapshot *older);
+/* Shares with a snapshot whatever the others of its index have loaded that is valid for it too.
+ * Publishing does the same. */
+void cache_inherit(Snapshot *snapshot);
 
 bool cache_publish(const CacheKey *key, Snapshot *snapshot, Error *error);
 void cache_forget(const CacheKey *key);
 void cache_forget_owner(const void *owner);
 
-/* Whether so many more bytes fit, after dropping snapshots that no search is using. */
+/* Whether so many more bytes fit, after freeing what no search is using. */
 bool cache_make_room(size_t bytes);
 
 static inline const void *cache_get(const Cached *place) {

@@ -167,7 +167,7 @@ static Snapshot *start_afresh(Index *index, const Backlog *backlog, size_t store
 Snapshot *pending_acquire(Index *index, const State *state, const Backlog *backlog,
                           size_t stored_rows, Error *error) {
     CacheKey key = index_cache_key(index, state, true);
-    Snapshot *latest = cache_find(&key), *snapshot = NULL;
+    Snapshot *latest = cache_find(&key, backlog->last.stamp), *snapshot = NULL;
     if (latest && (latest->whole || backlog->kind == BACKLOG_LOGGED)) {
         if (latest->stamp == backlog->last.stamp && latest->log_number == backlog->last.number)
             return latest;

@@ -26,11 +26,10 @@ static Snapshot *read_snapshot(Index *index, const State *state, Error *error) {
 
 static Snapshot *acquire_stored(Index *index, const State *state, Error *error) {
     CacheKey key = index_cache_key(index, state, false);
-    Snapshot *latest = cache_find(&key);
-    if (latest && latest->stamp == state->stamp) return latest;
-    Snapshot *snapshot = read_snapshot(index, state, error);
-    if (snapshot && latest) cache_inherit(snapshot, latest);
-    cache_release(latest);
+    Snapshot *snapshot = cache_find(&key, state->stamp);
+    if (snapshot && snapshot->stamp == state->stamp) return snapshot;
+    cache_release(snapshot);
+    snapshot = read_snapshot(index, state, error);
     if (snapshot && !failed(error) && cache_publish(&key, snapshot, error)) return snapshot;
     cache_release(snapshot);
     return NULL;
@@ -143,6 +142,7 @@ typedef struct {
     Index *index;
     bool keep;
     bool up_to_date; /* the codes are those of the vectors, so that copies can be confirmed */
+    Snapshot *heir;  /* until the first chunk is missed, the snapshot that may inherit some */
 } Loader;
 
 /* Filling the cache takes several times as long as streaming the coarse plane through one buffer,
@@ -151,12 +151,15 @@ static Loader make_loader(Index *index, const View *view) {
     Snapshot *snapshot = view->base;
     bool small = chunk_first_part_size(index_shape(index), snapshot->rows) < SMALL_TABLE_BYTES;
     bool keep = snapshot->searched || atomic_exchange(&snapshot->searched, true) || small;
-    return (Loader){index, keep, !view->pending};
+    return (Loader){index, keep, !view->pending, snapshot};
 }
 
 static bool load_chunk(void *context, Slot *slot, Scan *scan, const Chunk **cached, Error *error) {
-    const Loader *loader = context;
+    Loader *loader = context;
     if (slot->entry.rows == 0) return true;
+    if (loader->heir) cache_inherit(loader->heir);
+    loader->heir = NULL;
+    if ((*cached = cache_get(&slot->chunk))) return true;
     bool keep = loader->keep &&
                 cache_make_room(chunk_memory(index_shape(loader->index), slot->entry.rows, true));
     Chunk *chunk = index_load_chunk(loader->index, &slot->entry, keep, error);

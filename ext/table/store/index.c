@@ -11,6 +11,7 @@ CacheKey index_cache_key(const Index *index, const State *state, bool pending) {
     bool has_file = file && *file;
     return (CacheKey){.file = has_file ? file : "",
                       .owner = has_file ? NULL : owner,
+                      .reader = owner,
                       .identity = state->identity,
                       .pending = pending,
                       .index = index->number,
