@@ -11,7 +11,8 @@ enum { PATH_SIZE = 4096 };
 
 static FILE *open_in(const char *folder, const char *name) {
     char path[PATH_SIZE];
-    return snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_SIZE ? fopen(path, "re") : NULL;
+    return snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_SIZE ? fopen(path, "re")
+                                                                          : NULL;
 }
 
 /* The number at a position in a file's first line. It is 0 if it is missing, or follows a word. */

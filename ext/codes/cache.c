@@ -9,7 +9,7 @@ enum { DEFAULT_LIMIT_MB = 1024, MOST_TABLES = 256, MOST_VERSIONS = 16 };
 
 typedef struct CacheEntry {
     struct CacheEntry *next; /* less recently used */
-    CacheKey key; /* its reader is the last one, or NULL once that has closed */
+    CacheKey key;            /* its reader is the last one, or NULL once that has closed */
     Snapshot *snapshot;
     char file[];
 } CacheEntry;

@@ -54,6 +54,7 @@ static inline bool may_have(const RowSet *set, int64_t rowid) {
 }
 
 bool rowset_has(const RowSet *set, int64_t rowid) {
+    if (set->is_range) return rowid >= set->least && rowid <= set->greatest;
     if (!may_have(set, rowid) || rowid < set->least || rowid > set->greatest) return false;
     return above_least(set, set->greatest) <= set->mask ||
            bsearch(&rowid, set->rowids.items, set->rowids.count, sizeof rowid, compare_rowids);
@@ -64,7 +65,7 @@ int rowset_select(const RowSet *set, const int64_t *rowids, int count, uint8_t *
     int likely = 0, found = 0;
     for (int i = 0; i < count; i++) {
         positions[likely] = (uint8_t)i;
-        likely += may_have(&copy, rowids[i]);
+        likely += copy.is_range || may_have(&copy, rowids[i]);
     }
     for (int i = 0; i < likely; i++)
         if (rowset_has(&copy, rowids[positions[i]])) positions[found++] = positions[i];
@@ -72,9 +73,14 @@ int rowset_select(const RowSet *set, const int64_t *rowids, int count, uint8_t *
 }
 
 int rowset_select_range(const RowSet *set, int64_t first, int count, uint8_t *positions) {
+    int found = 0;
+    if (set->is_range) {
+        for (int i = 0; i < count; i++)
+            if (rowset_has(set, first + i)) positions[found++] = (uint8_t)i;
+        return found;
+    }
     const int64_t *member = set->rowids.items, *end = member + set->rowids.count;
     member += count_below(member, set->rowids.count, sizeof *member, first);
-    int found = 0;
     for (; member < end && *member < first + count; member++)
         positions[found++] = (uint8_t)(*member - first);
     return found;

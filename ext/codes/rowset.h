@@ -11,6 +11,8 @@ typedef struct {
      * and one that is set only says where a search of the sorted rowids is worthwhile. */
     uint64_t *bits, mask;
     int64_t least, greatest;
+
+    bool is_range; /* it is every rowid from the least to the greatest, and has no list or bits */
 } RowSet;
 
 /* This is a linear search, so it suits only a few rowids. */
@@ -34,6 +36,11 @@ void rowids_sort(Rowids *rowids);
 
 /* Sorts the rowids, drops repeats, and builds the bitmap that the tests below need. */
 bool rowset_seal(RowSet *set, Error *error);
+
+/* How many rows of a table are members, at most. */
+static inline size_t rowset_most(const RowSet *set, size_t table_rows) {
+    return set->is_range ? table_rows : set->rowids.count;
+}
 
 bool rowset_has(const RowSet *set, int64_t rowid);
 

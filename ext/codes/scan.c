@@ -276,7 +276,7 @@ static size_t bytes_to_scan(const Scan *scan, const Chunk *const *chunks, size_t
     for (size_t i = 0; count && i < SAMPLES; i++)
         rows += chunks[(2 * i + 1) * count / SAMPLES / 2]->rows * count / SAMPLES;
     size_t visited = rows;
-    if (scan->request.only) visited = MIN(rows, SPARSE * scan->request.only->rowids.count);
+    if (scan->request.only) visited = MIN(rows, SPARSE * rowset_most(scan->request.only, rows));
     ChunkShape shape = shape_for_metric(scan->request.metric, scan->request.dim);
     return rows * (shape.bits ? 0 : 2 * sizeof(int64_t)) + chunk_first_part_size(shape, visited);
 }

@@ -1,11 +1,13 @@
 #include "table/cursor.h"
 
+#include "table/query/counter.h"
 #include "table/query/cut.h"
 #include "table/query/plan_text.h"
-#include "table/query/search.h"
+#include "table/query/preload.h"
+#include "table/query/ties.h"
 #include "table/table.h"
 
-enum { MOST_DEMAND = 2048 };
+enum { MOST_DEMAND = 2048, FIRST_PRELOADED_RANK = 256 };
 
 /* What lasts from one call of xFilter to the next, for as long as the statement runs. */
 typedef struct {
@@ -30,6 +32,13 @@ typedef struct Cursor {
 
     Condition condition; /* of a scan */
     size_t rank;         /* of a search's next hit */
+    Ties ties;
+
+    /* What has been read ahead, while table_changes() was `ahead_changes`. */
+    uint64_t ahead_changes;
+    Counter counter;
+    Preload preload;
+    VectorWalk walks[]; /* by vector column */
 } Cursor;
 
 static int report(Cursor *cursor, const Error *error) {
@@ -39,12 +48,37 @@ static int report(Cursor *cursor, const Error *error) {
 int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out) {
     Error error;
     error_clear(&error);
-    Cursor *cursor = allocate(1, sizeof *cursor, &error);
+    size_t walks = (size_t)((Table *)table)->declaration.vector_count;
+    Cursor *cursor = allocate(1, sizeof *cursor + walks * sizeof(VectorWalk), &error);
     if (!cursor) return SQLITE_NOMEM;
     cursor->table = (Table *)table;
     cursor->table->cursors.unused = cursor;
     *out = &cursor->base;
     return SQLITE_OK;
+}
+
+static void forget_values(Cursor *cursor) {
+    preload_free(&cursor->preload);
+    for (int i = 0; i < cursor->table->declaration.vector_count; i++)
+        if (cursor->walks[i].begun)
+            vectors_end_walk(table_vectors(cursor->table, i), &cursor->walks[i]);
+}
+
+static void stop_counting(Cursor *cursor, Error *error) {
+    if (!cursor->counter.enabled) return;
+    if (counter_stop(&cursor->counter, cursor->columns, error))
+        cursor->hit.rowid = sqlite3_column_int64(cursor->columns, 0);
+    else
+        cursor->fetched = COLUMNS_GONE;
+}
+
+/* Drops what was read ahead, if the table has been written since. */
+static void notice_changes(Cursor *cursor, Error *error) {
+    uint64_t changes = table_changes(cursor->table);
+    if (changes == cursor->ahead_changes) return;
+    cursor->ahead_changes = changes;
+    forget_values(cursor);
+    stop_counting(cursor, error);
 }
 
 /* SQLite often hides the LIMIT, so the table notes how far a search was read, for the next one. */
@@ -57,6 +91,10 @@ static void end_pass(Cursor *cursor) {
     sql_give_back(&table->shadows, cursor->columns);
     cursor->columns = NULL;
     condition_free(&cursor->condition);
+    ties_free(&cursor->ties);
+    forget_values(cursor);
+    cursor->counter = (Counter){0};
+    cursor->fetched = COLUMNS_READY;
 }
 
 static void loop_free(Loop *loop) {
@@ -122,10 +160,9 @@ static bool start_scan(Cursor *cursor, sqlite3_value **arguments, Error *error) 
 
     sqlite3_str *sql = rows_select(&table->rows, plan->used);
     if (cursor->condition.sql) sqlite3_str_appendf(sql, " WHERE %s", cursor->condition.sql);
-    if (plan->order != ORDER_ANY)
-        sqlite3_str_appendf(sql, " ORDER BY t.\"%w\" %s",
-                            declaration_column(&table->declaration, plan->order_column)->name,
-                            plan->order == ORDER_DESCENDING ? "DESC" : "ASC");
+    plan_append_order(sql, plan, &table->declaration);
+    cursor->counter.enabled = !plan->used && !plan->count && !table->rows.elsewhere;
+    cursor->ahead_changes = table_changes(table);
     cursor->columns = sql_borrow_built(&table->shadows, sql, error);
     return condition_bind(&cursor->condition, cursor->columns, error);
 }
@@ -151,13 +188,30 @@ static bool still_exists(Cursor *cursor, Error *error) {
            source_read(cursor->loop.search->index->vectors, cursor->hit.rowid, error);
 }
 
+static bool next_in_order(Cursor *cursor, Error *error) {
+    Loop *loop = &cursor->loop;
+    size_t rank = cursor->rank++;
+    return loop->plan.key_count > 1
+               ? ties_next(&cursor->ties, loop->search, &loop->plan, &cursor->hit, error)
+               : search_hit(loop->search, rank, &cursor->hit, error);
+}
+
 static bool next_hit(Cursor *cursor, Error *error) {
     Search *search = cursor->loop.search;
-    while (!failed(error) && search_hit(search, cursor->rank++, &cursor->hit, error))
+    while (!failed(error) && next_in_order(cursor, error))
         if (still_exists(cursor, error))
             return condition_check_certain(&search->filter.condition, search->rows,
                                            cursor->hit.rowid, error);
     return false;
+}
+
+static bool next_row(Cursor *cursor, Error *error) {
+    if (cursor->counter.enabled) notice_changes(cursor, error);
+    if (cursor->fetched == COLUMNS_GONE ||
+        !counter_step(&cursor->counter, &cursor->table->rows, cursor->columns, error))
+        return false;
+    if (!cursor->counter.behind) cursor->hit.rowid = sqlite3_column_int64(cursor->columns, 0);
+    return true;
 }
 
 int cursor_next(sqlite3_vtab_cursor *base) {
@@ -168,9 +222,7 @@ int cursor_next(sqlite3_vtab_cursor *base) {
         cursor->has_row = next_hit(cursor, &error);
         cursor->fetched = COLUMNS_STALE;
     } else {
-        cursor->has_row = host_step(cursor->columns, &error);
-        if (cursor->has_row) cursor->hit.rowid = sqlite3_column_int64(cursor->columns, 0);
-        cursor->fetched = COLUMNS_READY;
+        cursor->has_row = next_row(cursor, &error);
     }
     return report(cursor, &error);
 }
@@ -179,9 +231,13 @@ int cursor_eof(sqlite3_vtab_cursor *cursor) {
     return !((Cursor *)cursor)->has_row;
 }
 
-int cursor_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid) {
-    *rowid = ((Cursor *)cursor)->hit.rowid;
-    return SQLITE_OK;
+int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
+    Cursor *cursor = (Cursor *)base;
+    Error error;
+    error_clear(&error);
+    stop_counting(cursor, &error);
+    *rowid = cursor->hit.rowid;
+    return report(cursor, &error);
 }
 
 static void fetch_columns(Cursor *cursor, Error *error) {
@@ -214,15 +270,38 @@ static void return_fetched(const Cursor *cursor, sqlite3_context *context, int c
         sqlite3_result_subtype(context, subtype_of(vector->element));
 }
 
+static void return_vector(Cursor *cursor, sqlite3_context *context, int number, Error *error) {
+    Table *table = cursor->table;
+    VectorSource *source = table->indexes[number].vectors;
+    int64_t rowid = cursor->hit.rowid;
+    notice_changes(cursor, error);
+    const float *vector =
+        table->rows.elsewhere
+            ? source_read(source, rowid, error)
+            : vectors_walk(table_vectors(table, number), &cursor->walks[number], rowid, error);
+    if (vector) result_vector_as(context, source->element, vector, source->dim);
+}
+
+static bool return_preloaded(Cursor *cursor, sqlite3_context *context, int column, Error *error) {
+    if (cursor->rank < FIRST_PRELOADED_RANK ||
+        declaration_is_vector(&cursor->table->declaration, column))
+        return false;
+    notice_changes(cursor, error);
+    Value value;
+    bool found =
+        preload_get(&cursor->preload, &cursor->table->rows, cursor->loop.search->table_rows, column,
+                    cursor->hit.rowid, &value, error);
+    if (found) value_return(context, value);
+    return found;
+}
+
 static void return_declared(Cursor *cursor, sqlite3_context *context, int column, Error *error) {
     const Declaration *declaration = &cursor->table->declaration;
     if (column == declaration->rowid_alias) {
         sqlite3_result_int64(context, cursor->hit.rowid);
     } else if (declaration->columns[column].is_vector && !cursor->table->content) {
-        VectorSource *source = cursor->table->indexes[declaration->columns[column].vector].vectors;
-        const float *vector = source_read(source, cursor->hit.rowid, error);
-        if (vector) result_vector_as(context, source->element, vector, source->dim);
-    } else {
+        return_vector(cursor, context, declaration->columns[column].vector, error);
+    } else if (!return_preloaded(cursor, context, column, error)) {
         if (cursor->fetched == COLUMNS_STALE) fetch_columns(cursor, error);
         if (cursor->fetched == COLUMNS_READY) return_fetched(cursor, context, column);
     }

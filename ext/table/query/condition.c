@@ -57,6 +57,20 @@ static bool append_by_spellings(Builder *builder, const Comparison *comparison, 
     return true;
 }
 
+/* Allowing for text would keep a range on an untyped column from following its index in order. The
+ * index shows at once if there is none. */
+static bool is_range_without_text(Rows *rows, const Comparison *comparison, Error *error) {
+    if (comparison->unknown != UNKNOWN_AFFINITY || comparison->column->affinity == AFFINITY_TEXT ||
+        !comparison->term.indexed || !term_is_range(&comparison->term))
+        return false;
+    sqlite3_str *sql = rows_select(rows, 0);
+    sqlite3_str_appendf(sql, " WHERE t.\"%w\" >= ''", comparison->column->name);
+    sqlite3_stmt *text = sql_borrow_built(rows->shadows, sql, error);
+    bool found = host_step(text, error);
+    sql_give_back(rows->shadows, text);
+    return !found;
+}
+
 static void append_comparison(Builder *builder, const Term *term, sqlite3_value *argument) {
     const Plan *plan = builder->plan;
     Comparison *comparison = add_comparison(builder, term);
@@ -67,6 +81,8 @@ static void append_comparison(Builder *builder, const Term *term, sqlite3_value 
      * computed value is far more likely to be that row's column. */
     bool may_collate = term_is_computed(term, argument) && !plan->joins.query;
     comparison->unknown = comparison_unknown(comparison, plan->has_k, may_collate);
+    if (is_range_without_text(builder->rows, comparison, builder->error))
+        comparison->unknown = UNKNOWN_NOTHING;
     if (!append_by_spellings(builder, comparison, parameter))
         comparison_append_possible(builder->sql, comparison, parameter);
     if (!plan->has_k || comparison->unknown == UNKNOWN_NOTHING) return;
@@ -81,6 +97,7 @@ static void append_filter(Builder *builder, const Term *term, sqlite3_value *arg
     builder->condition->rowids_only = sqlite3_str_length(builder->sql) == 0 &&
                                       term->column == ROWID &&
                                       term->op == SQLITE_INDEX_CONSTRAINT_EQ;
+    builder->condition->tests_null |= term_is_null_test(term);
     begin_clause(builder->sql);
     if (term_is_null_test(term))
         sqlite3_str_appendf(builder->sql, "t.\"%w\" %s", column->name, term_operator(term));
@@ -164,6 +181,24 @@ bool condition_rowids(const Condition *condition, Rowids *rowids, Error *error) 
         if (value.type != SQLITE_INTEGER || !array_push(rowids, value.integer, error)) return false;
     }
     return true;
+}
+
+bool condition_rowid_range(const Condition *condition, int64_t *least, int64_t *greatest) {
+    *least = INT64_MIN;
+    *greatest = INT64_MAX;
+    for (int i = 0; i < condition->count; i++) {
+        const Term *term = &condition->comparisons[i].term;
+        if (term->column != ROWID || !term_is_range(term)) return false;
+        Value value = values_get(&condition->comparisons[i].values, 0);
+        if (value.type != SQLITE_INTEGER || value.integer == INT64_MIN ||
+            value.integer == INT64_MAX)
+            return false;
+        if (term_is_lower_bound(term))
+            *least = MAX(*least, value.integer + (term->op == SQLITE_INDEX_CONSTRAINT_GT));
+        else
+            *greatest = MIN(*greatest, value.integer - (term->op == SQLITE_INDEX_CONSTRAINT_LT));
+    }
+    return !condition->tests_null;
 }
 
 static bool same_sql(const char *a, const char *b) {

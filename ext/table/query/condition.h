@@ -12,6 +12,7 @@ typedef struct {
     int count;
     Comparison *comparisons; /* one for each parameter of the SQL */
     bool rowids_only;        /* it is `rowid = ?` or `rowid IN (...)` and nothing more */
+    bool tests_null;         /* it has an IS NULL or IS NOT NULL, which take no parameter */
 } Condition;
 
 /* It must be freed even if this fails. */
@@ -32,6 +33,9 @@ bool condition_check_certain(const Condition *condition, Rows *rows, int64_t row
 /* Adds the rowids of a condition that is rowids_only, whether or not they exist. False if one is
  * not an integer, so that SQLite must convert it; or on failure. */
 bool condition_rowids(const Condition *condition, Rowids *rowids, Error *error);
+
+/* Whether it only keeps the rowid between two integers, both included. */
+bool condition_rowid_range(const Condition *condition, int64_t *least, int64_t *greatest);
 
 bool condition_equal(const Condition *a, const Condition *b);
 void condition_free(Condition *condition);

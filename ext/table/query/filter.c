@@ -17,9 +17,14 @@ static sqlite3_str *select_passing(const Rows *rows, const Filter *filter, const
     return sql;
 }
 
+/* A range of rowids needs no list, once it has proved to hold more than a few rows. */
 static bool too_dense(Filter *filter, sqlite3_stmt *statement, size_t table_rows) {
     size_t matches = filter->listing.rowids.count;
     if (matches % SAMPLE || table_rows <= SMALL_TABLE) return false;
+    RowSet *listing = &filter->listing;
+    listing->is_range = filter->listed =
+        condition_rowid_range(&filter->condition, &listing->least, &listing->greatest);
+    if (filter->listed) return true;
     size_t scanned = (size_t)sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_FULLSCAN_STEP, false);
     filter->passed = SAMPLE;
     filter->checked = scanned ? SAMPLE * (double)(scanned + 1) / (double)matches : 4 * SAMPLE;
@@ -86,6 +91,11 @@ bool filter_list(Rows *rows, Filter *filter, Error *error) {
 
 double filter_pass_rate(const Filter *filter) {
     return (filter->passed + 0.5) / (filter->checked + 0.5);
+}
+
+double filter_share(const Filter *filter, size_t table_rows) {
+    if (!filter->listed || filter->listing.is_range) return filter_pass_rate(filter);
+    return (double)filter->listing.rowids.count / (double)table_rows;
 }
 
 static bool list_passing(Rows *rows, const Filter *filter, const Hits *hits, RowSet *passing,

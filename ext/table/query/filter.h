@@ -27,6 +27,9 @@ bool filter_list(Rows *rows, Filter *filter, Error *error);
 /* The share of rows that pass: a guess, which improves as candidates are checked. */
 double filter_pass_rate(const Filter *filter);
 
+/* The same, but exact if the rows have been counted. */
+double filter_share(const Filter *filter, size_t table_rows);
+
 /* Removes the Hits that fail. */
 bool filter_check(Rows *rows, Filter *filter, Hits *hits, Error *error);
 

@@ -163,28 +163,73 @@ static void take_conditions(Question *question) {
     }
 }
 
-/* Searches */
+/* Orders */
 
-static void order_search(Question *question) {
+/* Adds the terms of the ORDER BY from `first` on. Those after the rowid decide nothing. False
+ * unless the table of rows can sort by them. */
+static bool add_keys(Question *question, int first) {
+    const Declaration *declaration = question->declaration;
+    Plan *plan = question->plan;
+    for (int at = first; at < question->info->nOrderBy; at++) {
+        const struct sqlite3_index_orderby *term = &question->info->aOrderBy[at];
+        if (plan->key_count == MOST_SORT_KEYS || term->iColumn >= declaration->count ||
+            declaration_is_vector(declaration, term->iColumn))
+            return false;
+        int column = declaration_plain_column(declaration, term->iColumn);
+        plan->keys[plan->key_count++] = (SortKey){column, term->desc};
+        if (column == ROWID) break;
+    }
+    return true;
+}
+
+static bool order_search(Question *question) {
     const Declaration *declaration = question->declaration;
     const struct sqlite3_index_orderby *order = question->info->aOrderBy;
-    int count = question->info->nOrderBy;
-    if (count == 0) return;
-    if (count > 1 && declaration->dialect == DIALECT_VEC0) return; /* rounding makes new ties */
-    if (count > 1 &&
-        (declaration_plain_column(declaration, order[1].iColumn) != ROWID || order[1].desc))
-        return;
-    int hidden = order[0].iColumn - declaration->count;
+    Plan *plan = question->plan;
+    if (question->info->nOrderBy == 0) return false;
+    if (question->info->nOrderBy > 1 && declaration->dialect == DIALECT_VEC0)
+        return false; /* rounding makes new ties */
+    int hidden = order->iColumn - declaration->count;
     /* Two cosines can round to one distance, so the two orders can differ. The cut at `k` always
      * goes by distance and then by rowid. */
-    bool by_similarity = hidden == HIDDEN_SIMILARITY && order[0].desc && !question->plan->has_k;
-    Metric metric = declaration->vectors[term_vector(question->plan->terms, declaration)].metric;
-    if (by_similarity && metric == METRIC_COSINE) {
-        question->plan->order = ORDER_DESCENDING;
-        question->plan->order_column = order[0].iColumn;
-    }
-    question->info->orderByConsumed =
-        by_similarity || (hidden == HIDDEN_DISTANCE && !order[0].desc);
+    if (order->desc ? hidden != HIDDEN_SIMILARITY || plan->has_k : hidden != HIDDEN_DISTANCE)
+        return false;
+    Metric metric = declaration->vectors[term_vector(plan->terms, declaration)].metric;
+    bool by_similarity = order->desc && metric == METRIC_COSINE;
+    plan->keys[plan->key_count++] = by_similarity
+                                        ? (SortKey){order->iColumn, true}
+                                        : (SortKey){declaration->count + HIDDEN_DISTANCE, false};
+    if (!add_keys(question, 1)) return false;
+    if (plan->key_count == 1 || (plan->keys[1].column == ROWID && !plan->keys[1].descending))
+        plan->key_count = by_similarity;
+    return true;
+}
+
+/* Without an index on the first key, sorting is best left to SQLite, which knows the LIMIT. */
+static bool order_scan(Question *question) {
+    if (question->info->nOrderBy == 0 || !add_keys(question, 0)) return false;
+    const Column *first = declaration_column(question->declaration, question->plan->keys->column);
+    return first->unique || first->indexed;
+}
+
+static void choose_order(Question *question) {
+    Plan *plan = question->plan;
+    question->info->orderByConsumed = (plan->search ? order_search : order_scan)(question);
+    if (question->info->orderByConsumed) return;
+    plan->keys[0] = (SortKey){ROWID, false};
+    plan->key_count = !plan->search && plan->count == 0;
+}
+
+/* Searches */
+
+/* A DISTINCT is presented as an ORDER BY too, but needs no sorting. */
+static bool will_be_drained(const Question *question) {
+    const Plan *plan = question->plan;
+    for (const Term *term = plan->terms; term < plan->terms + plan->count; term++)
+        if (term->role == ROLE_K || term->role == ROLE_DISTANCE || term->role == ROLE_SIMILARITY)
+            return false;
+    return question->info->nOrderBy > 0 && !question->info->orderByConsumed &&
+           sqlite3_vtab_distinct(question->info) <= 1;
 }
 
 /* A value that is not a literal may come from a joined table, or from a row-value IN. */
@@ -211,7 +256,7 @@ bool plan_can_look_up(const Plan *plan) {
 }
 
 static void plan_search(Question *question) {
-    order_search(question);
+    question->plan->drained = will_be_drained(question);
     question->plan->match_rechecked = is_match_rechecked(question->info);
     question->info->estimatedCost = plan_search_cost(question->plan, 0);
     question->info->estimatedRows =
@@ -226,23 +271,6 @@ static double rows_passing(const Declaration *declaration, const Term *term) {
     return (declaration_column(declaration, term->column)->unique ? 1 : 10) * (term->list ? 25 : 1);
 }
 
-static void order_scan(Question *question) {
-    const Declaration *declaration = question->declaration;
-    const struct sqlite3_index_orderby *order = question->info->aOrderBy;
-    Plan *plan = question->plan;
-    plan->order_column = ROWID;
-    plan->order = plan->count ? ORDER_ANY : ORDER_ASCENDING;
-    if (question->info->nOrderBy != 1 || order->iColumn >= declaration->count ||
-        declaration_is_vector(declaration, order->iColumn))
-        return;
-    int column = declaration_plain_column(declaration, order->iColumn);
-    const Column *declared = declaration_column(declaration, column);
-    if (!declared->unique && !declared->indexed) return;
-    plan->order_column = column;
-    plan->order = order->desc ? ORDER_DESCENDING : ORDER_ASCENDING;
-    question->info->orderByConsumed = true;
-}
-
 /* Whether the statement reads a hidden column. An UPDATE claims to read all of them, and SQLite has
  * only one bit for all the columns from the 64th on. */
 static bool uses_hidden_columns(const Question *question) {
@@ -254,7 +282,6 @@ static bool uses_hidden_columns(const Question *question) {
 
 static void plan_scan(Question *question) {
     Plan *plan = question->plan;
-    order_scan(question);
     if (uses_hidden_columns(question)) plan->refusal = REFUSAL_NO_QUERY;
     double visited = TABLE_ROWS, rows = TABLE_ROWS;
     for (const Term *term = plan->terms; term < plan->terms + plan->count; term++) {
@@ -284,6 +311,7 @@ int plan_choose(Plan *plan, const Declaration *declaration, sqlite3_index_info *
     plan->search = query == TAKEN;
     plan->has_k = k == TAKEN;
     take_conditions(&question);
+    choose_order(&question);
     (plan->search ? plan_search : plan_scan)(&question);
     return SQLITE_OK;
 }

@@ -20,14 +20,24 @@ typedef struct {
     bool key; /* that of an equality with the key or a UNIQUE column */
 } Joins;
 
-typedef enum { ORDER_ANY, ORDER_ASCENDING, ORDER_DESCENDING } Order;
+typedef struct {
+    int column;
+    bool descending;
+} SortKey;
+
+enum { MOST_SORT_KEYS = 8 };
 
 typedef struct {
     Refusal refusal;
     bool search, has_k;
     bool match_rechecked; /* SQLite will call match() on each row, though the search answers it */
-    Order order;          /* of a scan; or of a search, by similarity instead of distance */
-    int order_column;
+    bool drained;         /* SQLite will read every row of the search, and sort them itself */
+
+    /* A search has keys only if its order is not that of distance and rowid. The first is then the
+     * distance, or the similarity descending. */
+    SortKey keys[MOST_SORT_KEYS];
+    int key_count;
+
     uint64_t used; /* as SQLite's colUsed */
     Joins joins;
     int count;

@@ -30,14 +30,23 @@ char *plan_write(const Plan *plan, const char *title, const Declaration *declara
         write_term(text, declaration, &plan->terms[i]);
     }
     if (plan->count) sqlite3_str_appendall(text, ")");
-    if (plan->order != ORDER_ANY) {
-        sqlite3_str_appendall(text, " ORDER BY ");
-        write_column(text, declaration, plan->order_column);
-        sqlite3_str_appendall(text, plan->order == ORDER_DESCENDING ? "DESC" : "ASC");
+    for (int i = 0; i < plan->key_count; i++) {
+        sqlite3_str_appendall(text, i ? ", " : " ORDER BY ");
+        write_column(text, declaration, plan->keys[i].column);
+        sqlite3_str_appendall(text, plan->keys[i].descending ? "DESC" : "ASC");
     }
+    if (plan->drained) sqlite3_str_appendall(text, " drained");
     if (plan->match_rechecked) sqlite3_str_appendall(text, " rechecked");
     sqlite3_str_appendf(text, " columns 0x%llx", (unsigned long long)plan->used);
     return host_finish_text(text, error);
+}
+
+void plan_append_order(sqlite3_str *sql, const Plan *plan, const Declaration *declaration) {
+    int first = plan->search; /* the distance is no column of the rows */
+    for (int i = first; i < plan->key_count; i++)
+        sqlite3_str_appendf(sql, "%s t.\"%w\" %s", i > first ? "," : " ORDER BY",
+                            declaration_column(declaration, plan->keys[i].column)->name,
+                            plan->keys[i].descending ? "DESC" : "ASC");
 }
 
 /* LIMIT and OFFSET have no column, which is read as the rowid. */
@@ -72,6 +81,14 @@ static Term read_term(Lexer *lexer, const Declaration *declaration) {
     return term;
 }
 
+static void read_keys(Plan *plan, Lexer *lexer, const Declaration *declaration) {
+    do {
+        int column = read_column(lexer, declaration);
+        plan->keys[plan->key_count++] = (SortKey){column, lexer_is(lexer, "DESC")};
+        lexer_advance(lexer);
+    } while (plan->key_count < MOST_SORT_KEYS && lexer_accept(lexer, ","));
+}
+
 bool plan_read(Plan *plan, const char *text, int count, const Declaration *declaration,
                Error *error) {
     *plan = (Plan){.terms = allocate((size_t)count + 1, sizeof(Term), error)};
@@ -84,11 +101,9 @@ bool plan_read(Plan *plan, const char *text, int count, const Declaration *decla
         plan->has_k |= term.role == ROLE_K;
     }
     lexer_accept(&lexer, ")");
-    if (lexer_accept(&lexer, "ORDER") && lexer_expect(&lexer, "BY")) {
-        plan->order_column = read_column(&lexer, declaration);
-        plan->order = lexer_is(&lexer, "DESC") ? ORDER_DESCENDING : ORDER_ASCENDING;
-        lexer_advance(&lexer);
-    }
+    if (lexer_accept(&lexer, "ORDER") && lexer_expect(&lexer, "BY"))
+        read_keys(plan, &lexer, declaration);
+    plan->drained = lexer_accept(&lexer, "drained");
     plan->match_rechecked = lexer_accept(&lexer, "rechecked");
     if (lexer_expect(&lexer, "columns")) plan->used = strtoull(lexer.text, NULL, 16);
     return !failed(error);

@@ -202,8 +202,8 @@ bool query_read(Query *query, Rows *rows, Index *index, const Plan *plan, sqlite
                 Error *error) {
     Reader reader = {query, rows, index};
     *query = query_unbounded();
-    query->by_similarity = plan->order == ORDER_DESCENDING;
-    query->limit_hint = read_limit_hint(plan, arguments);
+    query->by_similarity = plan->key_count > 0 && plan->keys[0].descending;
+    query->limit_hint = plan->drained ? INT32_MAX : read_limit_hint(plan, arguments);
     for (int i = 0; i < plan->count; i++) {
         const Term *term = &plan->terms[i];
         if (term->role != ROLE_FILTER && value_is_null(arguments[i])) {

@@ -10,8 +10,9 @@ enum {
     FEW_ROWS = 32,   /* so many listed rows are reranked without a scan of the codes */
     READS_PER_SCAN = 2048, /* scanning so many codes costs about as much as reading one vector */
     RANDOM_READ_COST =
-        4,           /* reading one vector by rowid costs as much as reading so many in order */
-    CHECK_COST = 80, /* checking a filter on one candidate costs as much as listing so many */
+        4,            /* reading one vector by rowid costs as much as reading so many in order */
+    DRAIN_SHARE = 32, /* a stream that is read past one row in this many is likely to be drained */
+    CHECK_COST = 80,  /* checking a filter on one candidate costs as much as listing so many */
     ROWS_PER_DEPTH =
         64, /* a deep approximate round gains only if the table is so many times larger */
 };
@@ -118,7 +119,7 @@ static bool exact_round(Search *search, const View *view, Error *error) {
     if (!filter->listed) want = MAX(unfiltered, 1);
 
     search->depth = 0;
-    size_t passing = filter->listed ? filter->listing.rowids.count : rows;
+    size_t passing = filter->listed ? rowset_most(&filter->listing, rows) : rows;
     if (filter->listed && passing <= FEW_ROWS + rows / READS_PER_SCAN)
         return score_listed_rows(search, error);
     if (MIN(want, passing) > PATIENCE && MIN(want, passing) * RANDOM_READ_COST > rows)
@@ -170,8 +171,7 @@ static bool approximate_round(Search *search, const View *view, double recall, E
     size_t depth = search->depth = next_depth(search), rows = search->table_rows;
     /* The rows that pass a filter may be the farthest of those found, which are missed the most. */
     if (filter->condition.sql) recall = 1 - (1 - recall) / 3;
-    double rate = filter->listed ? (double)filter->listing.rowids.count / (double)rows
-                                 : filter_pass_rate(filter);
+    double rate = filter_share(filter, rows);
     ProbeSettings settings;
     for (size_t want = before_filter(search, depth, rate);
          choose_probe(search, view, want, recall, &settings, error) &&
@@ -256,14 +256,23 @@ bool round_finish_first(Search *search, const View *view, Scan *scan, Error *err
            (!search->depth || probe_found_enough(search));
 }
 
+/* Reranking a few rows in a hundred already costs a good part of one pass over all the vectors. So
+ * that is where an unbounded stream stops growing by rounds. */
+static size_t next_want(const Search *search) {
+    size_t k = search->query.k, given = search->hits.count;
+    if (k < SIZE_MAX) return MAX(k - given, FIRST_WANT);
+    size_t grown = MAX(2 * MIN(search->want, SIZE_MAX / 2), (GROWTH - 1) * given);
+    if (sought_distances(search).upper < INFINITY) return grown;
+    size_t far = MAX(search->table_rows / DRAIN_SHARE, 2 * PATIENCE);
+    return given < far ? MIN(grown, far - given + FIRST_WANT) : SIZE_MAX;
+}
+
 /* The table may have been written since the last round. Once a round is exact, all are. */
 bool round_next(Search *search, Error *error) {
     State state;
-    size_t k = search->query.k, given = search->hits.count;
-    size_t grown = MAX(2 * MIN(search->want, SIZE_MAX / 2), (GROWTH - 1) * given);
-    search->want = k < SIZE_MAX ? MAX(k - given, FIRST_WANT) : grown;
+    search->want = next_want(search);
     if (!search->depth) search->reranker.after = search->reranker.until;
-    bool approximate = search->depth && k == SIZE_MAX;
+    bool approximate = search->depth && search->query.k == SIZE_MAX;
     return state_read(search->index->state, &state, error) &&
            scan_round(search, &state, approximate ? recall_asked(search, &state) : 1, error);
 }

@@ -40,13 +40,12 @@ static bool find_range(const Rows *rows, const Condition *condition, int column,
 }
 
 static Sketch *read_sketch(Rows *rows, int column, Error *error) {
-    sqlite3_stmt *statement =
-        sql_borrow_built(rows->shadows, rows_select(rows, UINT64_C(1) << column), error);
+    sqlite3_stmt *statement = sql_borrow_built(rows->shadows, rows_select_one(rows, column), error);
     Rowids rowids = {0};
     ARRAY(uint32_t) marks = {0};
     Value value;
     while (host_step(statement, error) &&
-           value_borrow(sqlite3_column_value(statement, column + 1), &value, error)) {
+           value_borrow(sqlite3_column_value(statement, 1), &value, error)) {
         array_push(&rowids, sqlite3_column_int64(statement, 0), error);
         array_push(&marks, mark_of(value), error);
     }

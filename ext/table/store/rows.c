@@ -34,6 +34,14 @@ bool rows_create(Rows *rows, Error *error) {
     return sql_run_built(rows->shadows, sql, error);
 }
 
+static sqlite3_str *append_from(const Rows *rows, sqlite3_str *sql) {
+    if (rows->elsewhere)
+        sqlite3_str_appendf(sql, " FROM %s t", rows->elsewhere);
+    else
+        sql_expand(rows->shadows, sql, " FROM @rows t");
+    return sql;
+}
+
 /* Names are qualified because SQLite takes an unknown one in double quotes for a string. */
 sqlite3_str *rows_select(const Rows *rows, uint64_t used) {
     const Declaration *declaration = rows->declaration;
@@ -45,11 +53,13 @@ sqlite3_str *rows_select(const Rows *rows, uint64_t used) {
         else
             sqlite3_str_appendall(sql, ", NULL");
     }
-    if (rows->elsewhere)
-        sqlite3_str_appendf(sql, " FROM %s t", rows->elsewhere);
-    else
-        sql_expand(rows->shadows, sql, " FROM @rows t");
-    return sql;
+    return append_from(rows, sql);
+}
+
+sqlite3_str *rows_select_one(const Rows *rows, int column) {
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "SELECT rowid, t.\"%w\"", rows->declaration->columns[column].name);
+    return append_from(rows, sql);
 }
 
 bool rows_find(Rows *rows, int column, Value value, int64_t *rowid, Error *error) {

@@ -24,6 +24,9 @@ void rows_free(Rows *rows);
 /* Begins a query for the rowid, then each declared column that `used` has a bit for. */
 sqlite3_str *rows_select(const Rows *rows, uint64_t used);
 
+/* Begins a query for the rowid and one column. */
+sqlite3_str *rows_select_one(const Rows *rows, int column);
+
 /* The hint to append after rows_select, in a query that should find its rows by their rowids. */
 static inline const char *rows_by_rowid(const Rows *rows) {
     return rows->elsewhere && *rows->elsewhere == '(' ? "" : " NOT INDEXED";

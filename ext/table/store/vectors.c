@@ -1,6 +1,7 @@
 #include "table/store/vectors.h"
 
 enum {
+    MOST_STEPS = 3, /* a seek is quicker than stepping over more rows than this */
     PAGE_HEADER = 8,
     CELL_OVERHEAD = 16, /* a pointer, a length, a rowid of up to six bytes and a record header */
     ROW_OVERHEAD = 64,  /* what a row takes in the other shadow tables, besides its planes */
@@ -96,6 +97,53 @@ static bool read_each(VectorSource *source, VectorVisitor *visit, void *context,
     sqlite3_reset(heads);
     sqlite3_reset(rests);
     return !failed(error);
+}
+
+static void step_walk(PieceWalk *walk, Error *error) {
+    walk->ended = !host_step(walk->row, error);
+    if (!walk->ended) walk->id = sqlite3_column_int64(walk->row, 0);
+}
+
+/* Appends the row's piece, if it has one. */
+static bool walk_to(StoredVectors *vectors, PieceWalk *walk, const char *query, int64_t rowid,
+                    Error *error) {
+    bool near =
+        walk->row && rowid >= walk->sought &&
+        (walk->ended || rowid <= walk->id || (uint64_t)rowid - (uint64_t)walk->id <= MOST_STEPS);
+    if (!walk->row) {
+        sqlite3_str *sql = sqlite3_str_new(NULL);
+        sql_expand(vectors->shadows, sql, query);
+        if (!(walk->row = sql_borrow_built(vectors->shadows, sql, error))) return false;
+    }
+    if (!near) {
+        sqlite3_reset(walk->row);
+        value_bind(walk->row, 1, INTEGER(rowid), error);
+        step_walk(walk, error);
+    }
+    walk->sought = rowid;
+    while (!walk->ended && walk->id < rowid) step_walk(walk, error);
+    return !walk->ended && walk->id == rowid && append_piece(vectors, walk->row, 1, error);
+}
+
+/* The first is read alone, as a look-up has no second. */
+const float *vectors_walk(StoredVectors *vectors, VectorWalk *walk, int64_t rowid, Error *error) {
+    static const char HEADS[] = "SELECT id, head FROM @vectors WHERE id >= ? ORDER BY id";
+    static const char RESTS[] = "SELECT id, rest FROM @rests WHERE id >= ? ORDER BY id";
+    if (!walk->begun) {
+        walk->begun = true;
+        return read_one(&vectors->source, rowid, error);
+    }
+    vectors->bytes.size = 0;
+    if (!walk_to(vectors, &walk->heads, HEADS, rowid, error)) return NULL;
+    if (vectors->bytes.size < stored_size(vectors))
+        walk_to(vectors, &walk->rests, RESTS, rowid, error);
+    return unpack(vectors, rowid, error);
+}
+
+void vectors_end_walk(StoredVectors *vectors, VectorWalk *walk) {
+    sql_give_back(vectors->shadows, walk->heads.row);
+    sql_give_back(vectors->shadows, walk->rests.row);
+    *walk = (VectorWalk){0};
 }
 
 static void release(VectorSource *source) {

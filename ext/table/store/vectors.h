@@ -27,6 +27,23 @@ bool vectors_define(StoredVectors *vectors, Defining how, Error *error);
 /* Whether no row has a vector. False on failure too. */
 bool vectors_are_none(StoredVectors *vectors, Error *error);
 
+typedef struct {
+    sqlite3_stmt *row;
+    int64_t sought, id; /* no piece lies from the first up to the second, where the statement is */
+    bool ended;
+} PieceWalk;
+
+/* Reads the vectors of a scan, by stepping where their rowids ascend. A zeroed one is ready. It
+ * holds statements open, and must be ended whenever the table changes. */
+typedef struct {
+    PieceWalk heads, rests;
+    bool begun;
+} VectorWalk;
+
+/* As source_read. */
+const float *vectors_walk(StoredVectors *vectors, VectorWalk *walk, int64_t rowid, Error *error);
+void vectors_end_walk(StoredVectors *vectors, VectorWalk *walk);
+
 /* The bytes are from elements_pack. */
 bool vectors_insert(StoredVectors *vectors, int64_t rowid, const uint8_t *bytes, Error *error);
 bool vectors_delete(StoredVectors *vectors, int64_t rowid, Error *error);

@@ -207,7 +207,7 @@ static const float *read_one(VectorSource *source, int64_t rowid, Error *error) 
     if (!find_place(vectors, rowid, &place, error)) return NULL;
     int64_t stamp = fingerprint_if_known(vectors->fingerprint, error);
     CacheKey key = key_of(vectors);
-    Snapshot *snapshot = stamp ? cache_find(&key) : NULL;
+    Snapshot *snapshot = stamp ? cache_find(&key, stamp) : NULL;
     size_t at = snapshot ? snapshot_find(snapshot, place.chunk) : 0;
     bool listed = snapshot && snapshot->stamp == stamp && at < snapshot->count;
     const float *vector =
@@ -239,8 +239,12 @@ static bool read_backlog(VectorSource *source, int64_t epoch, Backlog *backlog, 
     (void)epoch;
     ChunkedVectors *vectors = (ChunkedVectors *)source;
     CacheKey key = key_of(vectors);
-    Snapshot *seen = cache_find(&key);
+    Snapshot *seen = cache_find(&key, 0);
     int64_t stamp = seen ? fingerprint_find(vectors->fingerprint, error) : 0;
+    if (seen && seen->stamp != stamp) {
+        cache_release(seen);
+        seen = cache_find(&key, stamp);
+    }
     if (!failed(error) && (!seen || seen->stamp != stamp)) publish_snapshot(vectors, stamp, error);
     bool steady = seen && (seen->stamp == stamp || seen->stamp == 0);
     *backlog = (Backlog){steady ? BACKLOG_ALL : BACKLOG_UNKNOWN, .last.stamp = stamp};
