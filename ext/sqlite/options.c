@@ -43,7 +43,7 @@ static bool read_number(const Option *option, const Member *member, void *field,
         sqlite3_snprintf(sizeof allowed, allowed, "a %snumber from %.10g to %.10g%s",
                          whole ? "whole " : "", option->least, option->most,
                          takes_auto ? " or \"auto\"" : "");
-        return refuse(member, allowed, error);
+        return refuse(member, isinf(option->least) ? "a number" : allowed, error);
     }
     if (whole)
         *(int *)field = (int)number;
@@ -161,7 +161,7 @@ static bool check_object(sqlite3 *db, const char *json, size_t length, Error *er
     bool is_object = host_step(row, error);
     if (row && host_refused(error)) error_clear(error);
     if (!is_object)
-        fail(error, ERROR_INPUT, "options must be a JSON object, such as {\"seed\": 1}, not '%.*s'",
+        fail(error, ERROR_INPUT, "options must be a JSON object, as in {\"name\": 1}, not '%.*s'",
              (int)MIN(length, 60), json);
     sqlite3_finalize(row);
     return !failed(error);

@@ -48,6 +48,16 @@ static int find_argument(const sqlite3_index_info *info, int column) {
     return found;
 }
 
+/* The prices keep a whole run out of inner loops, and make it the choice past 1,000 look-ups. */
+static void plan_look_up(sqlite3_index_info *info, int given) {
+    int at = find_argument(info, 0);
+    info->idxNum = at >= 0 && info->aConstraint[at].usable &&
+                   sqlite3_stricmp(sqlite3_vtab_collation(info, at), "BINARY") == 0;
+    if (info->idxNum) info->aConstraintUsage[at].argvIndex = given + 1;
+    info->estimatedCost = info->idxNum ? 1e6 : 1e9;
+    info->estimatedRows = info->idxNum ? 10 : 10000;
+}
+
 /* A missing argument is reported by xFilter, because SQLite also asks about plans that it will not
  * run, such as each side of an OR alone. */
 static int rows_best_index(sqlite3_vtab *table, sqlite3_index_info *info) {
@@ -60,6 +70,7 @@ static int rows_best_index(sqlite3_vtab *table, sqlite3_index_info *info) {
     }
     info->estimatedCost = given < source->least ? 1e99 : 1000;
     info->estimatedRows = 1000;
+    if (source->looks_up && given >= source->least) plan_look_up(info, given);
     return SQLITE_OK;
 }
 
@@ -98,7 +109,8 @@ static int rows_next(sqlite3_vtab_cursor *base) {
     return report(cursor, &error);
 }
 
-static bool start(RowCursor *cursor, int count, sqlite3_value **arguments, Error *error) {
+static bool start(RowCursor *cursor, int count, sqlite3_value **arguments, bool looks_up,
+                  Error *error) {
     const RowSource *source = cursor->source;
     if (count < source->least && source->least > 1)
         return fail(error, ERROR_INPUT, "needs %d arguments", source->least);
@@ -107,8 +119,9 @@ static bool start(RowCursor *cursor, int count, sqlite3_value **arguments, Error
     if (value_is_null(arguments[0]) && !source->takes_pointer) return false;
     sqlite3_value *given[MAX_ROW_ARGUMENTS] = {arguments[0]};
     for (int i = source->copies_first; i < count; i++) {
-        given[i] = cursor->arguments[i] = sqlite3_value_dup(arguments[i]);
-        if (!cursor->arguments[i]) return fail_memory(error);
+        int place = looks_up && i == count - 1 ? source->most : i;
+        given[place] = cursor->arguments[place] = sqlite3_value_dup(arguments[i]);
+        if (!given[place]) return fail_memory(error);
     }
     cursor->opened = true;
     sqlite3 *db = ((RowTable *)cursor->base.pVtab)->db;
@@ -117,12 +130,13 @@ static bool start(RowCursor *cursor, int count, sqlite3_value **arguments, Error
 
 static int rows_filter(sqlite3_vtab_cursor *base, int number, const char *plan, int count,
                        sqlite3_value **arguments) {
-    (void)number, (void)plan;
+    (void)plan;
     RowCursor *cursor = (RowCursor *)base;
     Error error;
     error_clear(&error);
     reset(cursor);
-    return start(cursor, count, arguments, &error) ? rows_next(base) : report(cursor, &error);
+    return start(cursor, count, arguments, number, &error) ? rows_next(base)
+                                                           : report(cursor, &error);
 }
 
 static int rows_eof(sqlite3_vtab_cursor *cursor) {

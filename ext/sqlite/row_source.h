@@ -3,7 +3,7 @@
 
 #include "sqlite/host.h"
 
-enum { MAX_ROW_ARGUMENTS = 4 };
+enum { MAX_ROW_ARGUMENTS = 5 }; /* with the value of a look-up */
 
 typedef struct {
     const char *name;
@@ -14,6 +14,10 @@ typedef struct {
     bool counts_from_zero; /* its rowids */
     bool copies_first;  /* the first argument lasts only for `open`, and `column` gives it back */
     bool takes_pointer; /* as the first argument, which looks like NULL but is passed on */
+
+    /* It is slow to give all its rows, but can find those whose first column equals a value. That
+     * value then follows the `most` arguments. It may give other rows too. */
+    bool looks_up;
 
     /* The state starts zeroed. The arguments last until `close`; one that was left out is a NULL
      * pointer. If the first is SQL's NULL there are no rows, and `open` is not called. */

@@ -40,7 +40,7 @@ typedef struct {
     Progress progress;
 
     sqlite3_stmt *hold; /* a scan that is left open, to keep the table and one view of its file */
-    sqlite3_stmt *queries; /* key and vector, ..., the rowid if `own_rows`, then any `same` */
+    sqlite3_stmt *queries; /* a key; a vector, or the rowid if `own_rows`; last, any `same` */
     sqlite3_stmt *key_of;  /* by rowid; NULL if the keys are the rowids */
     bool own_rows, exhausted;
     size_t queries_read;
@@ -101,51 +101,80 @@ static void append_name(sqlite3_str *sql, sqlite3 *db, const char *name) {
     sqlite3_str_appendf(sql, "\"%w\"", name);
 }
 
-/* Queries with equal values of `same` are brought together, as they can share a filter's work. */
-static char *queries_sql(const Knn *knn, const char *name, Error *error) {
+static void append_own_rows(sqlite3_str *sql, const Knn *knn) {
     const Table *table = knn->table;
     const Declaration *declaration = &table->declaration;
-    const char *same = knn->settings.same;
+    sqlite3_str_appendf(sql, "(SELECT t.\"%w\" AS \"vec_knn key\", t.\"%w\" AS \"vec_knn rowid\"",
+                        declaration_column(declaration, declaration->key)->name,
+                        declaration_column(declaration, ROWID)->name);
+    if (knn->settings.same)
+        sqlite3_str_appendf(sql, ", t.\"%w\" AS \"%w\"", knn->settings.same, knn->settings.same);
+    sqlite3_str_appendf(sql, " FROM \"%w\".\"%w\" t)", table->owner.schema, table->owner.name);
+}
+
+/* `name` is NULL for the table's own rows. */
+static char *queries_sql(const Knn *knn, const char *name, Error *error) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
-    if (name)
-        sqlite3_str_appendall(sql, "SELECT *");
-    else
-        sqlite3_str_appendf(sql, "SELECT q.\"%w\", q.\"%w\"",
-                            declaration_column(declaration, declaration->key)->name,
-                            declaration_column(declaration, ROWID)->name);
-    if (same) sqlite3_str_appendf(sql, ", q.\"%w\"", same);
+    sqlite3_str_appendall(sql, "SELECT *");
+    if (knn->settings.same) sqlite3_str_appendf(sql, ", queries.\"%w\"", knn->settings.same);
     sqlite3_str_appendall(sql, " FROM ");
     if (name)
         append_name(sql, knn->db, name);
     else
-        sqlite3_str_appendf(sql, "\"%w\".\"%w\"", table->owner.schema, table->owner.name);
-    sqlite3_str_appendf(sql, same ? " q ORDER BY q.\"%w\"" : " q", same);
+        append_own_rows(sql, knn);
+    sqlite3_str_appendall(sql, " AS queries");
     return host_finish_text(sql, error);
 }
 
+/* Prepares the queries again, with a clause that needs to know their columns. A number may be
+ * compared with the key under numeric affinity, which the CAST allows for. Equal values of `same`
+ * are brought together, as they can share a filter's work. */
+static void narrow_queries(Knn *knn, sqlite3_value *key, Error *error) {
+    sqlite3_stmt *all = knn->queries;
+    if (key) {
+        int type = sqlite3_value_type(key);
+        bool number = type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+        knn->queries =
+            host_prepare(knn->db, error, "%s WHERE queries.\"%w\" = %s", sqlite3_sql(all),
+                         sqlite3_column_name(all, 0), number ? "CAST(?1 AS NUMERIC)" : "?1");
+        if (knn->queries) host_ok(knn->db, sqlite3_bind_value(knn->queries, 1, key), error);
+    } else if (knn->settings.same) {
+        knn->queries = host_prepare(knn->db, error, "%s ORDER BY %d", sqlite3_sql(all),
+                                    sqlite3_column_count(all));
+    }
+    if (knn->queries != all) sqlite3_finalize(all);
+}
+
 /* A temporary view could name itself as the queries, which SQLite would not notice. */
-static bool check_nesting(sqlite3 *db, const char *sql, Error *error) {
+static bool check_nesting(const Knn *knn, Error *error) {
     int running = 0;
-    for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(db, statement));)
-        running += sqlite3_stmt_busy(statement) && sqlite3_data_count(statement) == 0 &&
-                   sqlite3_stricmp(sqlite3_sql(statement), sql) == 0;
+    for (sqlite3_stmt *other = NULL; (other = sqlite3_next_stmt(knn->db, other));)
+        running += sqlite3_stmt_busy(other) && sqlite3_data_count(other) == 0 &&
+                   sqlite3_stricmp(sqlite3_sql(other), sqlite3_sql(knn->queries)) == 0;
     return running < MOST_NESTED ||
            fail(error, ERROR_INPUT, "the queries are defined by themselves");
 }
 
-static bool open_queries(Knn *knn, sqlite3_value *argument, Error *error) {
+static bool advise_on_queries(Error *error) {
+    return advise(error, "; the queries are the name of a table or view, whose first two columns "
+                         "are a key and a vector, or else NULL");
+}
+
+static bool open_queries(Knn *knn, sqlite3_value *argument, sqlite3_value *key, Error *error) {
     knn->own_rows = value_is_null(argument);
     if (!knn->own_rows && sqlite3_value_type(argument) != SQLITE_TEXT)
-        return fail(error, ERROR_INPUT, "the queries must be the name of a table or view, or NULL");
+        return fail(error, ERROR_INPUT, "expected a name") || advise_on_queries(error);
     size_t length;
     const char *name = knn->own_rows ? NULL : value_text(argument, &length, error);
     char *sql = failed(error) ? NULL : queries_sql(knn, name, error);
-    if (sql && check_nesting(knn->db, sql, error))
-        knn->queries = host_prepare(knn->db, error, "%s", sql);
+    if (sql) knn->queries = host_prepare(knn->db, error, "%s", sql);
     sqlite3_free(sql);
-    return knn->queries &&
-           (sqlite3_column_count(knn->queries) >= (knn->settings.same ? 3 : 2) ||
-            fail(error, ERROR_INPUT, "the queries need two columns: a key, and then a vector"));
+    if (host_refused(error)) error->kind = ERROR_INPUT;
+    if (!knn->queries) return advise_on_queries(error);
+    if (sqlite3_column_count(knn->queries) < (knn->settings.same ? 3 : 2))
+        return fail(error, ERROR_INPUT, "too few columns") || advise_on_queries(error);
+    narrow_queries(knn, key, error);
+    return !failed(error) && check_nesting(knn, error);
 }
 
 static bool prepare_key_lookup(Knn *knn, Error *error) {
@@ -165,7 +194,8 @@ static bool knn_open(void *state, sqlite3 *db, sqlite3_value **arguments, Error 
     if (!read_settings(knn, arguments, error)) return false;
     knn->progress = host_progress(db, VEC_KNN.name, knn->settings.progress);
     return hold_table(knn, arguments[TABLE_ARGUMENT], error) && find_same_column(knn, error) &&
-           open_queries(knn, arguments[QUERIES_ARGUMENT], error) && prepare_key_lookup(knn, error);
+           open_queries(knn, arguments[QUERIES_ARGUMENT], arguments[ARGUMENT_COUNT], error) &&
+           prepare_key_lookup(knn, error);
 }
 
 static void knn_close(void *state) {
@@ -193,7 +223,8 @@ static bool read_query(const Knn *knn, Query *query, Error *error) {
     if (knn->own_rows) return query_read_row(query, index, sqlite3_value_int64(value), error);
     if (value_is_null(value) || query_read_vector(query, index, value, error)) return true;
     const unsigned char *key = sqlite3_column_text(knn->queries, 0);
-    return advise(error, " (in the query \"%.60s\")", key ? (const char *)key : "NULL");
+    return advise(error, " (in \"%.40s\", the second column of the query \"%.60s\")",
+                  sqlite3_column_name(knn->queries, 1), key ? (const char *)key : "NULL");
 }
 
 static bool read_condition(const Knn *knn, Condition *condition, Error *error) {
@@ -304,6 +335,7 @@ const RowSource VEC_KNN = {
     .least = OPTIONS_ARGUMENT,
     .most = ARGUMENT_COUNT,
     .direct_only = true, /* it reads whatever table its argument names */
+    .looks_up = true,
     .state_size = sizeof(Knn),
     .open = knn_open,
     .next = knn_next,

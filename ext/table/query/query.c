@@ -120,7 +120,7 @@ static bool read_sum(const Reader *reader, const char *text, size_t length, Erro
 /* A key such as [CLS] also starts with a bracket, but a letter follows it. */
 static bool looks_like_json(const char *text, size_t length) {
     const char *end = text + length, *at = skip_blanks(skip_byte_order_mark(text, end), end);
-    return at < end && *at == '[' && !is_letter(at[1]);
+    return at < end && (*at == '[' || *at == '{') && !is_letter(at[1]);
 }
 
 static bool read_expression(const Reader *reader, sqlite3_value *value, Error *error) {
