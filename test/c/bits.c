@@ -52,7 +52,7 @@ static void check_distances(int dim, size_t rows) {
     for (int i = 0; i < dim; i++) floats[dim + i] = 1 - floats[i];
     Matrix vectors = {floats, rows, dim};
     Chunk *chunk = chunk_encode(METRIC_HAMMING, vectors, rowids, NULL, &error);
-    HammingScan scan = {.after = {-INFINITY}, .until = {INFINITY}, .want = rows};
+    HammingScan scan = {.after.distance = -INFINITY, .until.distance = INFINITY, .want = rows};
     Hits hits = {0};
     CHECK(chunk && hamming_begin(&scan, floats, dim, &error), "%s", error.message);
     hamming_scan_chunk(&scan, chunk, NULL, &error);
