@@ -119,6 +119,20 @@ Nearest distances_nearest(const Distances *distances) {
                      sqrt(unscaled(distances, found.second - margin))};
 }
 
+void distances_runners_up(const Distances *distances, uint32_t winner, uint32_t *found,
+                          size_t count) {
+    const float *scores = distances->scores;
+    size_t held = 0, total = count ? distances->centroids->points.count : 0;
+    float limit = NAN; /* which lets every score in, until the list is full */
+    for (uint32_t i = 0; i < total; i++) {
+        if (scores[i] >= limit || i == winner) continue;
+        size_t at = held < count ? held++ : count - 1;
+        for (; at > 0 && scores[i] < scores[found[at - 1]]; at--) found[at] = found[at - 1];
+        found[at] = i;
+        if (held == count) limit = scores[found[count - 1]];
+    }
+}
+
 typedef struct {
     const Centroids *centroids;
     Sweep sweep;

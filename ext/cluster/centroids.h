@@ -54,6 +54,10 @@ typedef struct {
 
 Nearest distances_nearest(const Distances *distances);
 
+/* Lists about the nearest `count` centroids but one, nearest first. There must be so many. */
+void distances_runners_up(const Distances *distances, uint32_t winner, uint32_t *found,
+                          size_t count);
+
 /* The squared distance to one centroid: within 1%, and zero only for an equal vector. */
 double distances_squared(const Distances *distances, size_t centroid);
 

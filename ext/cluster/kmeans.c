@@ -3,7 +3,7 @@
 #include "cluster/kmeans.h"
 
 #include "base/parallel.h"
-#include "cluster/centroids.h"
+#include "cluster/hartigan.h"
 #include "cluster/seeding.h"
 #include "kernel/arithmetic.h"
 #include "kernel/kernel.h"
@@ -13,7 +13,7 @@
 
 static const uint32_t NOWHERE = UINT32_MAX;
 
-enum { BATCH_FLOATS = 1 << 23, THREAD_FLOATS = 1 << 18 };
+enum { BATCH_FLOATS = 1 << 23, THREAD_FLOATS = 1 << 18, MOST_REFININGS = 20 };
 
 typedef struct {
     VectorSum sum;
@@ -32,6 +32,8 @@ typedef struct {
     double *slack;     /* how much nearer a row's centroid is than any other, at least */
     uint32_t *queue;   /* the rows that the next step works on */
     size_t queued;
+    bool refining; /* in this iteration */
+    Hartigan hartigan;
 } Lloyd;
 
 static float *centroid_of(const Lloyd *lloyd, size_t cluster) {
@@ -43,6 +45,7 @@ static void relabel_row(void *context, size_t row, const Distances *distances) {
     Nearest nearest = distances_nearest(distances);
     lloyd->labels[row] = nearest.centroid;
     lloyd->slack[row] = nearest.others - nearest.within;
+    if (lloyd->refining) hartigan_note(&lloyd->hartigan, row, nearest.centroid, distances);
 }
 
 static bool relabel(Lloyd *lloyd, Error *error) {
@@ -178,20 +181,41 @@ static void show_progress(const Lloyd *lloyd) {
     progress->fraction = MAX(progress->fraction, way * way);
 }
 
+static bool follow_moves(Lloyd *lloyd, Error *error) {
+    if (!apply_moves(lloyd, error) || !move_to_means(lloyd, error) || !restart_empty(lloyd, error))
+        return false;
+    spend_slack(lloyd);
+    return true;
+}
+
+static bool refine(Lloyd *lloyd, Error *error) {
+    if (!hartigan_improve(&lloyd->hartigan, lloyd->centroids, lloyd->labels, error)) return false;
+    queue_moves(lloyd);
+    for (size_t i = 0; i < lloyd->queued; i++) lloyd->slack[lloyd->queue[i]] = 0;
+    return follow_moves(lloyd, error);
+}
+
+/* The seeds that are nearest to a row say little about which means will be. Lloyd's iteration has
+ * the last word, as rounding could set the two methods against each other for ever. */
+static bool plan_refining(Lloyd *lloyd, int iteration, Error *error) {
+    lloyd->refining = lloyd->options.refines && iteration >= 1 && iteration <= MOST_REFININGS;
+    if (!lloyd->refining || iteration > 1) return true;
+    memset(lloyd->slack, 0, lloyd->rows.count * sizeof *lloyd->slack); /* every row must be noted */
+    return hartigan_init(&lloyd->hartigan, lloyd->rows, lloyd->options, lloyd->centroids, error);
+}
+
 static bool iterate(Lloyd *lloyd, Error *error) {
     for (size_t row = 0; row < lloyd->rows.count; row++) lloyd->counted[row] = NOWHERE;
     for (size_t label = 0; label < lloyd->options.k; label++)
         if (!vector_sum_add(&lloyd->clusters[label].sum, lloyd->mean, lloyd->rows.dim, 0, error))
             return false;
-    for (int iteration = 0; relabel(lloyd, error); iteration++) {
+    for (int iteration = 0; plan_refining(lloyd, iteration, error) && relabel(lloyd, error);
+         iteration++) {
         queue_moves(lloyd);
         if (lloyd->queued <= lloyd->options.tolerance || iteration >= lloyd->options.iterations)
             return true;
         show_progress(lloyd);
-        if (!apply_moves(lloyd, error) || !move_to_means(lloyd, error) ||
-            !restart_empty(lloyd, error))
-            break;
-        spend_slack(lloyd);
+        if (!follow_moves(lloyd, error) || (lloyd->refining && !refine(lloyd, error))) break;
     }
     return false;
 }
@@ -208,6 +232,7 @@ bool kmeans(Matrix rows, KMeans options, float *centroids, uint32_t *labels, Err
                 seed_centroids(rows, options, centroids, error) && iterate(&lloyd, error);
     for (size_t label = 0; lloyd.clusters && label < options.k; label++)
         vector_sum_free(&lloyd.clusters[label].sum);
+    hartigan_free(&lloyd.hartigan);
     deallocate(lloyd.mean);
     deallocate(lloyd.clusters);
     deallocate(lloyd.counted);

@@ -12,6 +12,7 @@ typedef struct {
     size_t k;       /* from 1 to the number of rows */
     int iterations; /* moves of the centroids, at most */
     Seeding seeding;
+    bool refines; /* Hartigan's method runs between iterations, so that far fewer are needed */
     uint64_t seed;
     int threads;         /* at most: a small job starts none */
     Progress *progress;  /* may be NULL */

@@ -11,7 +11,7 @@ enum {
 };
 
 /* The last few rows take many iterations to settle, and hardly change the fit. */
-static const double UNSETTLED_SHARE = 5e-4;
+static const double UNSETTLED_SHARE = 5e-3;
 
 typedef struct {
     uint32_t label, size, first_row;
@@ -43,6 +43,7 @@ static bool number_by_size(uint32_t *labels, size_t count, size_t k, Error *erro
 bool cluster_rows(Matrix rows, size_t k, Projection options, uint32_t *labels, Error *error) {
     KMeans job = {.k = MIN(k, rows.count),
                   .iterations = ITERATIONS,
+                  .refines = true,
                   .seed = options.seed,
                   .threads = options.threads,
                   .progress = options.progress,

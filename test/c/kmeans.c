@@ -11,7 +11,7 @@
 
 typedef enum { PLAIN, OFFSET, HUGE_VALUES, TINY_VALUES, OUTLIER, DUPLICATES, EQUAL, SHAPES } Shape;
 
-enum { MAX_ROWS = 3000, MAX_FLOATS = 1 << 18 };
+enum { MAX_ROWS = 9000, MAX_FLOATS = 1 << 18 };
 
 static float values[MAX_FLOATS], centroids[2][MAX_FLOATS];
 static uint32_t labels[2][MAX_ROWS];
@@ -80,6 +80,7 @@ static void run_trial(size_t count, int dim, size_t k, Random *random) {
     Matrix rows = {values, count, dim}, points = {centroids[0], k, dim};
     KMeans options = {.k = k, .iterations = 1000, .seed = trial, .threads = 1};
     options.seeding = trial % 2 ? SEEDING_RANDOM : SEEDING_GREEDY;
+    options.refines = trial % 4 < 2;
     Error error = {0};
     for (int run = 0; run < 2; run++, options.threads = 3)
         require(kmeans(rows, options, centroids[run], labels[run], &error), "k-means succeeds");
@@ -92,6 +93,38 @@ static void run_trial(size_t count, int dim, size_t k, Random *random) {
     check_assignment(rows, matrix_slice(rows, count - k, count));
 }
 
+static double inertia_of(Matrix rows, KMeans options) {
+    Error error = {0};
+    require(kmeans(rows, options, centroids[0], labels[0], &error), "k-means succeeds");
+    Matrix points = {centroids[0], options.k, rows.dim};
+    double total = 0;
+    for (size_t row = 0; row < rows.count; row++)
+        total += kernels.measure->squared_l2(matrix_row(rows, row),
+                                             matrix_row(points, labels[0][row]), rows.dim);
+    return total;
+}
+
+static Matrix draw_noise(size_t count, int dim) {
+    Random random = {count};
+    for (size_t i = 0; i < count * (size_t)dim; i++) values[i] = random_unit(&random);
+    return (Matrix){values, count, dim};
+}
+
+static void check_refining(void) {
+    Matrix rows = draw_noise(2000, 40);
+    double settled = inertia_of(rows, (KMeans){.k = 50, .iterations = 1000});
+    double refined = inertia_of(rows, (KMeans){.k = 50, .iterations = 3, .refines = true});
+    require(refined < settled, "three refined iterations beat any number of plain ones");
+}
+
+/* So many rows are seeded from a sample, which an even draw would make without most of these. */
+static void check_lone_rows(void) {
+    enum { LONE = 12, DIM = 4, APART = 700 };
+    Matrix rows = draw_noise(MAX_ROWS, DIM);
+    for (size_t i = 1; i <= LONE; i++) values[i * APART * DIM] = 1e3F * (float)i;
+    require(inertia_of(rows, (KMeans){.k = LONE + 1}) < 2 * MAX_ROWS, "each far row gets a seed");
+}
+
 int main(void) {
     Error error = {0};
     require(kernels_choose(&error), "a kernel set loads");
@@ -101,8 +134,11 @@ int main(void) {
         int dim = 1 + (int)random_below(&random, trial % 3 ? 70 : 3);
         run_trial(count, dim, 1 + random_below(&random, count), &random);
     }
-    run_trial(MAX_ROWS, 87, 40, &(Random){1});
+    run_trial(3000, 87, 40, &(Random){1});
     trial++;
     run_trial(4, MAX_DIM, 2, &(Random){2});
+    for (trial = 0; trial < SHAPES; trial++) run_trial(MAX_ROWS, 2, 6, &(Random){trial});
+    check_refining();
+    check_lone_rows();
     return 0;
 }
