@@ -39,7 +39,7 @@ static CachedWord *find_word(Embedder *embedder, Word token, Error *error) {
 
 bool embedder_knows(void *embedder, const char *token, size_t length, Error *error) {
     const CachedWord *word = find_word(embedder, (Word){token, length}, error);
-    return word && word->weight;
+    return word && word->weight > 0;
 }
 
 static bool count_word(Embedder *embedder, CachedWord *word, Error *error) {
@@ -70,7 +70,7 @@ static bool make_room(Embedder *embedder, size_t factor, Error *error) {
 static bool take_token(void *context, const char *token, size_t length, Error *error) {
     Embedder *embedder = context;
     CachedWord *word = find_word(embedder, (Word){token, length}, error);
-    if (!word || (word->weight && !add_word(embedder, word, error))) return false;
+    if (!word || (word->weight > 0 && !add_word(embedder, word, error))) return false;
     return make_room(embedder, 2, error) &&
            progress_poll_every(POLL_TOKENS, ++embedder->tokens, embedder->progress, error);
 }

@@ -35,7 +35,7 @@ static bool fetch_row(const WordSource *source, Word word, WordRow *row, Error *
     uint64_t count;
     *row = (WordRow){0};
     if (!source->fetch(source->context, word, row, error)) return false;
-    if (row->vector && !row->count && has_key(source, KEY_WORD, word, &stored, error) &&
+    if (row->vector && row->count == 0 && has_key(source, KEY_WORD, word, &stored, error) &&
         stored.length == sizeof count) {
         memcpy(&count, stored.text, sizeof count);
         row->count = (double)count;
@@ -47,7 +47,7 @@ static bool fetch_neighbour(const WordCache *cache, Word word, WordRow *row, Err
     uint32_t number = dictionary_find(&cache->tokens, word);
     if (number == NO_WORD) return fetch_row(&cache->source, word, row, error);
     const CachedWord *known = word_cache_at(cache, number);
-    *row = (WordRow){known->weight && !known->is_guess ? word_cache_vector(cache, known) : NULL,
+    *row = (WordRow){known->weight > 0 && !known->is_guess ? word_cache_vector(cache, known) : NULL,
                      known->count};
     return true;
 }
@@ -61,7 +61,7 @@ typedef struct {
 
 static void guess_add(Guess *guess, const WordSource *source, WordRow row, float similarity) {
     float count = (float)MIN(MAX(row.count, 0), FLT_MAX); /* as the cache rounds it */
-    if (!guess->total) guess->similarity = similarity;
+    if (guess->total == 0) guess->similarity = similarity;
     float odds =
         expf((similarity - guess->similarity) / SOFTNESS) * sqrtf(MIN(MAX(count, 1), 1e9F));
     float share = odds / (guess->total += odds);
@@ -104,7 +104,7 @@ static float guess_vector(const WordCache *cache, Word token, float *vector, Err
         return 0;
     float trust = MIN(MAX(guess.similarity - UNRELATED, 0) / (SAME - UNRELATED), 1);
     if (source->settings.task != TASK_SEARCH) return trust * guess.weight;
-    return add_own_direction(source, token, vector, trust, error);
+    return add_own_direction(source, token, vector, trust, error) ? 1 : 0;
 }
 
 static bool describe(WordCache *cache, Word token, CachedWord *word, Error *error) {
@@ -122,7 +122,7 @@ static bool describe(WordCache *cache, Word token, CachedWord *word, Error *erro
     } else if (source->settings.subwords) {
         word->weight = guess_vector(cache, token, word_cache_vector(cache, word), error);
     }
-    if (word->weight) cache->vectors.count += dim;
+    if (word->weight > 0) cache->vectors.count += dim;
     word->starts_phrase =
         source->settings.phrases && has_key(source, KEY_PHRASE, token, &(Word){0}, error);
     return !failed(error);
@@ -167,10 +167,10 @@ bool word_cache_thin(WordCache *cache, Error *error) {
         CachedWord word = cache->words.items[old];
         if (word.hits < least) continue;
         if (dictionary_add(&cache->tokens, words_at(&tokens.words, old), error) == NO_WORD) break;
-        if (word.weight) {
+        if (word.weight > 0) {
             memmove(cache->vectors.items + cache->vectors.count, word_cache_vector(cache, &word),
                     dim * sizeof(float));
-            word.row = (uint32_t)(cache->vectors.count / dim);
+            word.row = (uint32_t)(cache->vectors.count / MAX(dim, 1));
             cache->vectors.count += dim;
         }
         word.hits /= 2;

@@ -27,12 +27,12 @@ bool batch_open(Batch *batch, const SgnsWeights *weights, const Subwords *subwor
         .turned = allocate_floats((size_t)BATCH_PAIRS * BATCH_PAIRS, error),
         .panels = allocate_floats((stride + 1) * (BATCH_PAIRS + 1), error),
     };
-    return workset_open(&batch->words, weights, subwords, terms, 1, error);
+    return workset_open(&batch->words, weights, subwords, BATCH_WORDS + longest, 1, error);
 }
 
 static void end_bag(Batch *batch) {
     uint32_t begin = batch->starts[batch->bags], end = batch->starts[batch->bags + 1];
-    for (uint32_t i = begin; batch->objective.temperature && i < end; i++)
+    for (uint32_t i = begin; batch->objective.temperature > 0 && i < end; i++)
         batch->terms[i].weight = sqrtf(batch->terms[i].weight);
     if (++batch->bags < 2 * (size_t)BATCH_PAIRS) batch->starts[batch->bags + 1] = end;
 }
@@ -63,7 +63,7 @@ static void sum_bags(Batch *batch) {
         float *vector = batch->vectors + row_of(i) * stride;
         float square = kernels.bags->gather(vector, words, stride, bag);
         float temperature = batch->objective.temperature;
-        batch->scales[i] = temperature ? 1 / sqrtf(square * temperature + TINY) : 1;
+        batch->scales[i] = temperature > 0 ? 1 / sqrtf(square * temperature + TINY) : 1;
         kernels.bags->gather(vector, vector, stride, (Bag){&(Addend){0, batch->scales[i]}, 1});
     }
 }

@@ -6,7 +6,10 @@
 
 #include "train/workset.h"
 
-enum { BATCH_PAIRS = 256 };
+enum {
+    BATCH_PAIRS = 256,
+    BATCH_WORDS = 1 << 14, /* different ones; the pair that reaches this many is the last */
+};
 
 typedef struct {
     /* If it is not 0, a score is the cosine of two bags over this, and a word counts by the square
@@ -34,6 +37,10 @@ typedef struct {
 /* `longest` is the most words that are ever added to one pair. */
 bool batch_open(Batch *batch, const SgnsWeights *weights, const Subwords *subwords,
                 Objective objective, size_t longest, Error *error);
+
+static inline bool batch_is_full(const Batch *batch) {
+    return batch->bags == 2 * (size_t)BATCH_PAIRS || batch->words.count >= BATCH_WORDS;
+}
 
 /* Adds to the open bag. */
 static inline void batch_add(Batch *batch, uint32_t word, float weight) {

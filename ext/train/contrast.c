@@ -52,8 +52,10 @@ static Loss train_batches(void *self, Jobs jobs) {
     Worker *worker = &run->workers[jobs.worker];
     Loss loss = {0};
     for (size_t job = jobs.begin; job < jobs.end; job++) {
-        for (size_t i = job; i < run->examples.count; i += run->batches, loss.count++)
+        for (size_t i = job; i < run->examples.count; i += run->batches, loss.count++) {
+            if (batch_is_full(&worker->batch)) loss.total += batch_descend(&worker->batch);
             run->contrast->draw(&run->examples, i, &worker->random, &worker->batch);
+        }
         loss.total += batch_descend(&worker->batch);
     }
     return loss;

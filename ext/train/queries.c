@@ -80,8 +80,7 @@ static void add_most_words(const uint32_t *ids, Example text, Random *random, Ba
         if (i == sure || !happens(DROPOUT, random)) batch_add(batch, ids[text.begin + i], 1);
 }
 
-/* Where each match has one text, as a title has one body, the pairs alone are soon learnt by heart.
- */
+/* Where each match has one text, as a title has one body, pairs alone are soon learnt by heart. */
 static void draw_from_pair(const Examples *examples, size_t index, Random *random, Batch *batch) {
     const uint32_t *ids = examples->ids;
     Pair pair = pair_of(ids, examples->examples[index]);

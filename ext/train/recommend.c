@@ -58,8 +58,8 @@ static void draw(const Examples *examples, size_t index, Random *random, Batch *
     Example example = examples->examples[index];
     const uint32_t *row = examples->ids + example.begin;
     uint32_t length = example.end - example.begin, before = 1 + random_below(random, length - 1);
-    int window = examples->settings->window,
-        step = random_unit(random) < (window ? BACKWARDS : 0.5F) ? 1 : -1;
+    int window = examples->settings->window;
+    int step = random_unit(random) < (window ? BACKWARDS : 0.5F) ? 1 : -1;
     uint32_t target = step < 0 ? before : length - 1 - before;
     Context context = {.count = 0};
     if (window)

@@ -87,7 +87,7 @@ static void weigh_parts(const Subwords *subwords, Census *census) {
     Addend *terms = subwords_terms(subwords, 0);
     for (uint32_t i = 0; i < subwords->starts[subwords->words]; i++) {
         double idf = log((texts + 0.5) / (MAX(counts[terms[i].row], 1) + 0.5));
-        terms[i].weight = (float)(sqrt(terms[i].weight) * idf / most);
+        terms[i].weight = sqrtf(terms[i].weight) * (float)(idf / most);
     }
 }
 

@@ -97,7 +97,8 @@ bool skipgram_run(Skipgram skipgram, Schedule schedule, Error *error) {
     bool ok = true;
     for (int i = 0; ok && i < schedule.threads; i++)
         ok = start_walker(&run.walkers[i], skipgram, &schedule.random, error);
-    ok = ok && epochs_run(&schedule, (Learner){&run, plan, train_pieces, tokens / piece}, error);
+    ok = ok &&
+         epochs_run(&schedule, (Learner){&run, plan, train_pieces, tokens / MAX(piece, 1)}, error);
     for (int i = 0; i < schedule.threads; i++) workset_close(&run.walkers[i].inputs);
     deallocate(run.walkers);
     array_free(&run.pieces);

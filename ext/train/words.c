@@ -11,6 +11,7 @@ static const NgramSizes NGRAMS = {.shortest = 3, .longest = 5};
 /* The lengths of rows at the start. */
 static const float INPUT_START = 0.058F, OUTPUT_START = 0.58F;
 
+/* The length of the random part of an item that was seen once, beside what it has learnt. */
 static const double BLUR = 1.2;
 
 static bool check_learnable(const Trainer *trainer, Error *error) {
