@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import datasets
@@ -62,14 +62,15 @@ def warm(dbs: Sequence[sqlite3.Connection], sql: str, queries: Matrix) -> list[f
     return [statistics.median(a + b) for a, b in zip(passes[1], passes[2], strict=True)]
 
 
-def new_process(path: Path, sql: str, queries: Matrix, searches: int = 1) -> list[float]:
-    """The median time of the first search of a process, of the second, and so on."""
+def new_process(path: Path, sql: str, queries: Matrix) -> list[float]:
+    """The time of each search, in a process that makes only these."""
     command = [sys.executable, "-S", "-c", NEW_PROCESS, str(path), LIBRARY, sql]
-    runs = [
-        subprocess.check_output([*command, *(query.tobytes().hex() for query in some)]).split()
-        for some in queries[: 5 * searches].reshape(5, searches, -1)
-    ]
-    return [statistics.median(map(float, times)) for times in zip(*runs, strict=True)]
+    times = subprocess.check_output([*command, *(query.tobytes().hex() for query in queries)])
+    return [float(seconds) for seconds in times.split()]
+
+
+def medians(runs: Iterable[Sequence[float]]) -> list[float]:
+    return [statistics.median(times) for times in zip(*runs, strict=True)]
 
 
 def insert_all(db: sqlite3.Connection, rows: Matrix, first: int = 0, sql: str = INSERT) -> None:
@@ -125,8 +126,11 @@ class Contest:
         return [self.write(f"writing a row, {batch:,} to a commit", insert_all, batches)]
 
     def all_pending(self) -> list[Row]:
-        first, second = new_process(self.paths[1], EXACT, self.data.queries, 2)
-        (sort,) = new_process(self.paths[1], self.sort, self.data.queries)
+        path = self.paths[1]
+        first, second, sort = medians(
+            new_process(path, EXACT, two) + new_process(path, self.sort, two[:1])
+            for two in self.data.queries[:10].reshape(5, 2, -1)
+        )
         (usual,) = warm([self.vecsim], EXACT, self.data.queries[:20])
         return [
             row("first search, every row pending", first, "ORDER BY", sort),
@@ -141,7 +145,10 @@ class Contest:
     def searches(self, kind: str, sql: str, queries: Matrix) -> list[Row]:
         ours, theirs = warm([self.indexed, self.vecsim], sql, queries)
         sort = statistics.median(timed(search, self.indexed, self.sort, q) for q in queries[:3])
-        first = [new_process(path, sql, queries)[0] for path in self.paths[1:]]
+        first = medians(
+            [new_process(path, sql, one)[0] for path in self.paths[1:]]
+            for one in queries[:11, None]
+        )
         return [
             row(f"warm {kind} search", ours, "vecsim table", theirs),
             row("", ours, "ORDER BY", sort),
@@ -149,13 +156,12 @@ class Contest:
         ]
 
     def after_commit(self, kind: str, sql: str, queries: Matrix) -> list[Row]:
-        """Both searches follow a commit, and so find the processor's caches in the same state."""
+        """The other search follows a commit to another file, so the CPU's caches are as cold."""
         times: dict[sqlite3.Connection, list[float]] = {self.other_program: [], self.plain: []}
-        for number, query in enumerate(queries):
-            for writer, seconds in times.items():
-                insert_each(writer, self.data.queries[-1 - number :][:1], self.count)
+        for two in queries.reshape(len(queries) // 2, 2, -1):
+            for (writer, seconds), query in zip(times.items(), two, strict=True):
+                insert_each(writer, self.data.queries[-1 - len(seconds), None], self.count)
                 seconds.append(timed(search, self.indexed, sql, query))
-                query = queries[number - len(queries) // 2]
             self.count += 1
         after, usual = map(statistics.median, times.values())
         return [row(f"{kind} search after another's commit", after, "a warm search", usual)]

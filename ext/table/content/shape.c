@@ -178,7 +178,7 @@ bool shape_declare(const Shape *shape, Declaration *declaration, Error *error) {
     Columns copies = {0};
     for (size_t i = 0; i < shape->columns.count; i++)
         copy_column(&copies, shape->columns.items[i], error);
-    if (failed(error)) {
+    if (failed(error) || !copies.items) {
         free_columns(&copies);
         return false;
     }

@@ -73,9 +73,9 @@ static void compare_places(Triggers *triggers, Triggers *origin, const Owner *ow
         *triggers = *origin;
         return;
     }
-    triggers->renamed =
-        origin->table && triggers->table &&
-        (strcmp(origin->table, triggers->table) || strcmp(origin->vector, triggers->vector));
+    triggers->renamed = origin->table && triggers->table &&
+                        (strcmp(origin->table, triggers->table) != 0 ||
+                         strcmp(origin->vector, triggers->vector) != 0);
     triggers_free(origin);
 }
 
@@ -299,6 +299,9 @@ static void append_trigger_drops(sqlite3_str *sql, const Owner *owner) {
                             owner->name, TRIGGER_NAMES[i]);
 }
 
+/* An index on a table with rowids leaves the name of %_keys to the application. */
+static const char KEYS_MARK[] = " /* made by vecsim */";
+
 static char *write_keys_columns(const Shape *shape, Error *error) {
     const Columns *key = &shape->primary_key;
     sqlite3_str *sql = sqlite3_str_new(NULL);
@@ -307,7 +310,7 @@ static char *write_keys_columns(const Shape *shape, Error *error) {
                             key->items[i].type, key->items[i].collation);
     for (size_t i = 0; i < key->count; i++)
         sqlite3_str_appendf(sql, "%sk%d", i ? ", " : "UNIQUE(", (int)i + 1);
-    sqlite3_str_appendall(sql, "))");
+    sqlite3_str_appendf(sql, ")%s)", KEYS_MARK);
     return host_finish_text(sql, error);
 }
 
@@ -318,11 +321,6 @@ static bool keys_table_has(const Owner *owner, const char *text, Error *error) {
                                   "name = '%q_keys' COLLATE NOCASE AND instr(sql, %Q)",
                                   owner->schema, owner->name, text),
                      error);
-}
-
-/* An index on a table with rowids leaves that name to the application. */
-static bool owns_keys_table(const Owner *owner, Error *error) {
-    return keys_table_has(owner, ", UNIQUE(k1", error);
 }
 
 /* SQLite drops no table while a statement is running, as the one that asks for a rebuild is. */
@@ -371,7 +369,7 @@ bool triggers_drop(Shadows *shadows, int64_t guard, Error *error) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
     append_trigger_drops(sql, owner);
     sql_expand(shadows, sql, "DROP TABLE IF EXISTS #log;");
-    if (owns_keys_table(owner, error)) sql_expand(shadows, sql, "DROP TABLE #keys;");
+    if (keys_table_has(owner, KEYS_MARK, error)) sql_expand(shadows, sql, "DROP TABLE #keys;");
     sqlite3_stmt *guards = select_guards(owner, guard ? guard : usual_guard(owner), error);
     while (host_step(guards, error))
         sqlite3_str_appendf(sql, "DROP INDEX \"%w\".\"%w\";", owner->schema,
@@ -387,7 +385,7 @@ bool triggers_rename(Shadows *shadows, const Shape *shape, const VectorColumn *v
     append_trigger_drops(writer.sql, owner);
     sql_expand(shadows, writer.sql, "ALTER TABLE #log");
     sqlite3_str_appendf(writer.sql, " RENAME TO \"%w_log\";", name);
-    if (owns_keys_table(owner, error)) {
+    if (keys_table_has(owner, KEYS_MARK, error)) {
         sql_expand(shadows, writer.sql, "ALTER TABLE #keys");
         sqlite3_str_appendf(writer.sql, " RENAME TO \"%w_keys\";", name);
     }
