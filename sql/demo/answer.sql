@@ -1,20 +1,20 @@
 -- Answers the tables topics, sums and questions from the vectors.
 .print
-.print "8. Neighbours:  SELECT word FROM words(:word) LIMIT 5"
+.print "13. Neighbours:  SELECT word FROM words(:word) LIMIT 5"
 
 SELECT topic.word,
        (SELECT group_concat(word, ', ') FROM (SELECT word FROM words(topic.word) LIMIT 5)) AS nearest
 FROM topics AS topic;
 
 .print
-.print "9. Analogies and sums:  SELECT word FROM words('king - man + woman') LIMIT 4"
+.print "14. Analogies and sums:  SELECT word FROM words('king - man + woman') LIMIT 4"
 
 SELECT expression,
        (SELECT group_concat(word, ', ') FROM (SELECT word FROM words(expression) LIMIT 4)) AS nearest
 FROM sums;
 
 .print
-.print "10. Search by meaning:  SELECT id FROM meanings WHERE embedding MATCH vec_embed('terms', :question)"
+.print "15. Search by meaning:  SELECT id FROM meanings WHERE embedding MATCH vec_embed('terms', :question)"
 
 SELECT question, round(vec_cosine(vec_lookup('meanings', id), query), 2) AS similarity,
        substr(trim(body), 1, 60) AS found

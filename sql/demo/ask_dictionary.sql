@@ -9,8 +9,8 @@ INSERT INTO sums VALUES
 
 CREATE TABLE questions(question TEXT);
 INSERT INTO questions VALUES
-  ('a tool for looking at distant planets'),
-  ('a big striped cat of the jungle'),
+  ('an instrument for viewing distant stars'),
+  ('a disease spread by mosquitoes'),
   ('money paid back for a loan'),
   ('an instrumnet for mesuring temprature'),
   ('moltn rock from a volcanoe');

@@ -1,11 +1,11 @@
 -- Learns vectors from the table docs(id, body): one set to compare words, and one to search the rows.
 .print
-.print "7. Now a real text:  INSERT INTO words(words) SELECT vec_train(body) FROM docs"
+.print "12. Now a real text:  INSERT INTO words(words) SELECT vec_train(body) FROM docs"
 
 CREATE VIRTUAL TABLE words USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float[]);
 INSERT INTO words(words) SELECT vec_train(body) FROM docs;
 
-.print "   and for search:   INSERT INTO terms(terms) SELECT vec_train(body, '{\"task\": \"search\"}') FROM docs"
+.print "    and for search:   INSERT INTO terms(terms) SELECT vec_train(body, '{\"task\": \"search\"}') FROM docs"
 
 CREATE VIRTUAL TABLE terms USING vecsim(word TEXT PRIMARY KEY, count INTEGER, embedding float16[]);
 INSERT INTO terms(terms) SELECT vec_train(body, '{"task": "search"}') FROM docs;

@@ -1,6 +1,6 @@
 -- Draws frequent words in build/map.html, coloured by cluster. The commonest 1% say little.
 .print
-.print "11. A map:  SELECT vec_project(word, embedding, '{\"metric\": \"cosine\"}') FROM words, drawn by vec_plot"
+.print "16. A map:  SELECT vec_project(word, embedding, '{\"metric\": \"cosine\"}') FROM words, drawn by vec_plot"
 
 SELECT writefile('build/map.html', vec_plot(x, y, key, cluster)) AS bytes,
        count(*) AS words, 'build/map.html' AS "open in a browser"
