@@ -57,15 +57,39 @@ static void forget_schema(Content *content) {
     content->vector_query = NULL;
 }
 
-static bool read_schema(Content *content, Error *error) {
+/* False if there is no such table or column, or on failure. */
+static bool try_shape(Content *content, const char *table, const char *vector, Error *error) {
+    if (failed(error)) return false;
+    if (shape_read(&content->shape, content->shadows->owner, table, vector, error)) return true;
+    if (error->kind == ERROR_INPUT) error_clear(error);
+    shape_free(&content->shape);
+    return false;
+}
+
+/* The triggers follow a RENAME. But a migration may rename the table or the column only to put
+ * another in its place, so whatever has the declared name comes first. */
+static bool find_shape(Content *content, const Triggers *triggers, Error *error) {
     const Owner *owner = content->shadows->owner;
+    const char *table = content->declaration->content, *vector = content->declared_vector;
+    if (!triggers->table) return shape_read(&content->shape, owner, table, vector, error);
+    return try_shape(content, table, vector, error) ||
+           try_shape(content, table, triggers->vector, error) ||
+           try_shape(content, triggers->table, vector, error) ||
+           (!failed(error) &&
+            shape_read(&content->shape, owner, triggers->table, triggers->vector, error));
+}
+
+static bool are_in_place(const Triggers *triggers, const Shape *shape) {
+    return triggers->intact && sqlite3_stricmp(triggers->table, shape->table) == 0 &&
+           sqlite3_stricmp(triggers->vector, shape->columns.items[shape->vector].name) == 0;
+}
+
+static bool read_schema(Content *content, Error *error) {
     Triggers triggers;
     forget_schema(content);
-    if (triggers_find(&triggers, owner, error))
-        shape_read(&content->shape, owner,
-                   triggers.table ? triggers.table : content->declaration->content,
-                   triggers.table ? triggers.vector : content->declared_vector, error);
-    content->followed = triggers.intact;
+    content->followed = triggers_find(&triggers, content->shadows->owner, error) &&
+                        find_shape(content, &triggers, error) &&
+                        are_in_place(&triggers, &content->shape);
     content->renamed = triggers.renamed;
     triggers_free(&triggers);
     char *from = failed(error) ? NULL : write_from(content, error);

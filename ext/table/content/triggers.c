@@ -3,6 +3,7 @@
 #include "base/checksum.h"
 #include "table/content/log.h"
 #include "table/schema/lexer.h"
+#include "table/store/stamp.h"
 
 static const char *const TRIGGER_NAMES[] = {"insert", "update", "delete", "last"};
 
@@ -342,15 +343,34 @@ static void append_keys_table(const Writer *writer, const Owner *owner, Error *e
     sqlite3_free(columns);
 }
 
+/* A guard that a migration has left on another table or column cannot be dropped while a statement
+ * is running, so the new one needs another name. */
+static void append_vector_guard(const Writer *writer, const Owner *owner, int64_t guard,
+                                Error *error) {
+    sqlite3_stmt *counts = host_prepare(
+        owner->db, error,
+        "SELECT count(*), total(tbl_name = %Q COLLATE NOCASE AND i.name = %Q)"
+        " FROM \"%w\".sqlite_schema s CROSS JOIN pragma_index_info(s.name, %Q) i"
+        " WHERE s.name GLOB '*_guard%lld'",
+        writer->shape->table, vector_name(writer), owner->schema, owner->schema, (long long)guard);
+    if (host_step(counts, error) && !sqlite3_column_int(counts, 1)) {
+        sqlite3_str_appendf(writer->sql, "CREATE INDEX \"%w\".\"%w", owner->schema, owner->name);
+        if (sqlite3_column_int(counts, 0))
+            sqlite3_str_appendf(writer->sql, "_%x", (unsigned)fresh_stamp());
+        sqlite3_str_appendf(writer->sql, "_guard%lld\" ON \"%w\"(\"%w\") WHERE 0;",
+                            (long long)guard, writer->shape->table, vector_name(writer));
+    }
+    sqlite3_finalize(counts);
+}
+
 /* VACUUM keeps the rowids of a table that has an index. The log must then keep its own too. */
-static void append_guards(const Writer *writer, int64_t guard) {
-    static const char GUARD[] =
-        "CREATE INDEX IF NOT EXISTS \"%w\".\"%w_guard%lld%s\" ON \"%w%s\"(\"%w\") WHERE 0;";
-    sqlite3_str_appendf(writer->sql, GUARD, writer->schema, writer->name, (long long)guard, "",
-                        writer->shape->table, "", vector_name(writer));
+static void append_guards(const Writer *writer, const Owner *owner, int64_t guard, Error *error) {
+    append_vector_guard(writer, owner, guard, error);
     if (!writer->shape->rowid_name)
-        sqlite3_str_appendf(writer->sql, GUARD, writer->schema, writer->name, (long long)guard,
-                            "log", writer->name, "_log", "row");
+        sqlite3_str_appendf(
+            writer->sql,
+            "CREATE INDEX IF NOT EXISTS \"%w\".\"%w_guard%lldlog\" ON \"%w_log\"(row) WHERE 0;",
+            owner->schema, owner->name, (long long)guard, owner->name);
 }
 
 bool triggers_create(Shadows *shadows, const Shape *shape, const VectorColumn *vector,
@@ -359,7 +379,7 @@ bool triggers_create(Shadows *shadows, const Shape *shape, const VectorColumn *v
     Writer writer = {sqlite3_str_new(NULL), owner->schema, owner->name, shape, vector};
     append_trigger_drops(writer.sql, owner);
     if (shape->primary_key.count) append_keys_table(&writer, owner, error);
-    append_guards(&writer, guard ? guard : usual_guard(owner));
+    append_guards(&writer, owner, guard ? guard : usual_guard(owner), error);
     append_triggers(&writer);
     return sql_run_built(shadows, writer.sql, error);
 }
