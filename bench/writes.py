@@ -1,8 +1,10 @@
 """Writes, file size, small tables, scans of an ordinary table, and data that defeats the codes."""
 
 import json
+import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -153,7 +155,8 @@ def hostile_data(folder: Path) -> None:
 
 
 def main() -> None:
-    data = datasets.sentences()
+    data = datasets.ALL[sys.argv[1] if sys.argv[1:] else "sentences"]()
+    data = replace(data, rows=data.rows[:100_000])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         single_writes(folder, data)
