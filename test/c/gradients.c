@@ -54,7 +54,7 @@ static void sum_bag(const Addend *bag, double *sum) {
     for (int i = 0; i < BAG_WORDS; i++) totals[bag[i].row] += bag[i].weight;
     memset(sum, 0, MOST_DIM * sizeof *sum);
     for (uint32_t word = 0; word < COUNT_OF(WORDS); word++)
-        add_word(sum, word, task.objective.temperature ? sqrt(totals[word]) : totals[word]);
+        add_word(sum, word, task.objective.temperature > 0 ? sqrt(totals[word]) : totals[word]);
 }
 
 static double batch_loss(double decay) {
@@ -68,7 +68,7 @@ static double batch_loss(double decay) {
         double total = 0;
         for (int target = 1; target < 2 * task.pairs; target += 2) {
             double score = dot(sums[query], sums[target]);
-            if (temperature) score /= temperature * sqrt(squares[query] * squares[target]);
+            if (temperature > 0) score /= temperature * sqrt(squares[query] * squares[target]);
             if (target == query + 1) loss -= score;
             if (target == query + 1 || task.groups[query / 2] != task.groups[target / 2])
                 total += exp(score);
