@@ -23,7 +23,7 @@ proc random::value {kind} {
 }
 
 proc random::floats {dim} {
-    set numbers [lmap number [random_floats $dim] {format %.4f $number}]
+    set numbers [lmap number [random_floats $dim] {format %.7f $number}]
     switch [random_below 4] {
         0 {return x'[binary encode hex [pack $numbers]]'}
         1 {return '\[[regsub -all {0\.} $numbers .]\]'}
