@@ -138,7 +138,8 @@ void chunked_forget(const ChunkedVectors *vectors) {
     cache_forget(&key);
 }
 
-/* With the stamp 0, it lists no chunks, and only shows that the column has been searched. */
+/* With the stamp 0, it lists no chunks, and only shows that the column has been searched.
+ * Each entry has the stamp too, or it would inherit an older snapshot's chunk of that id. */
 static void publish_snapshot(ChunkedVectors *vectors, int64_t stamp, Error *error) {
     Rowids ids = {0};
     sqlite3_stmt *rows = stamp ? select_chunks(vectors, "rowid", "", error) : NULL;
@@ -147,7 +148,8 @@ static void publish_snapshot(ChunkedVectors *vectors, int64_t stamp, Error *erro
     rowids_sort(&ids);
     Snapshot *snapshot = failed(error) ? NULL : cache_new_snapshot(ids.count, error);
     if (snapshot) {
-        for (size_t i = 0; i < ids.count; i++) snapshot->slots[i].entry.id = ids.items[i];
+        for (size_t i = 0; i < ids.count; i++)
+            snapshot->slots[i].entry = (ChunkEntry){.id = ids.items[i], .stamp = stamp};
         snapshot->stamp = stamp;
         CacheKey key = key_of(vectors);
         cache_publish(&key, snapshot, error);
