@@ -111,6 +111,12 @@ static size_t before_filter(const Search *search, size_t want, double pass_rate)
     return (size_t)MIN((double)want * FILTER_MARGIN / pass_rate, (double)search->table_rows);
 }
 
+/* A scan of bits reads no vector, however many rows it finds. */
+static bool reading_all_is_quicker(const Search *search, size_t want) {
+    return want > PATIENCE && want * RANDOM_READ_COST > search->table_rows &&
+           !index_shape(search->index).bits;
+}
+
 static bool exact_round(Search *search, const View *view, Error *error) {
     Filter *filter = &search->filter;
     size_t rows = search->table_rows, want = MIN(search->want, rows + 1);
@@ -122,8 +128,7 @@ static bool exact_round(Search *search, const View *view, Error *error) {
     size_t passing = filter->listed ? rowset_most(&filter->listing, rows) : rows;
     if (filter->listed && passing <= FEW_ROWS + rows / READS_PER_SCAN)
         return score_listed_rows(search, error);
-    if (MIN(want, passing) > PATIENCE && MIN(want, passing) * RANDOM_READ_COST > rows)
-        return score_all_rows(search, error);
+    if (reading_all_is_quicker(search, MIN(want, passing))) return score_all_rows(search, error);
     return gather(search, view, exact_request(search, want), NULL, error);
 }
 
