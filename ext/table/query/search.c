@@ -49,7 +49,8 @@ static bool round_is_over(const Search *search) {
 
 static bool next_hit(Search *search, Hit *hit, Error *error) {
     /* A float[] column may have been emptied, and given another dimension, since the query came. */
-    if (search->query.vector.count != (size_t)index_dim(search->index)) return false;
+    size_t dim = search->query.vector.count;
+    if (dim == 0 || dim != (size_t)index_dim(search->index)) return false;
     if (!search->started && !round_first(search, error)) return false;
     for (size_t patience = PATIENCE;; patience *= 2) {
         while (round_is_over(search)) {
