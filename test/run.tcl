@@ -11,6 +11,7 @@
 #   VECSIM_PRELOAD    a sanitizer's runtime, to load before everything else
 #   VECSIM_EMULATOR   the command that runs the C tests' programs, if they are for another CPU
 #   VECSIM_ROUND      which share of the faults the reliability tests inject (0)
+#   VECSIM_SKIP       the names of files to leave out, without their folders
 #   VECSIM_JOBS       files to run at a time (2)
 
 source [file dirname [file normalize [info script]]]/runner/setup.tcl
@@ -19,7 +20,8 @@ set PATTERNS {test/tcl/*.test test/c/*.c test/sql/*.slt sql/*.sql docs/*.md READ
 set SECONDS_ALLOWED [expr {$EMULATOR eq "" ? 600 : 3600}]
 
 proc all_files {} {
-    concat {*}[lmap pattern $::PATTERNS {lsort [glob -nocomplain -directory $::ROOT $pattern]}]
+    set files [concat {*}[lmap pattern $::PATTERNS {lsort [glob -nocomplain -directory $::ROOT $pattern]}]]
+    lmap path $files {expr {[file tail $path] in [setting VECSIM_SKIP {}] ? [continue] : $path}}
 }
 
 # A folder in which paths read as they do in a clone, and ./vecsim is the library under test.
