@@ -10,4 +10,4 @@ int cursor_filter(sqlite3_vtab_cursor *base, int refusal, const char *plan, int 
 int cursor_next(sqlite3_vtab_cursor *base);
 int cursor_eof(sqlite3_vtab_cursor *cursor);
 int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column);
-int cursor_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid);
+int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid);
