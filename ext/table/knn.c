@@ -56,13 +56,9 @@ typedef struct {
 static bool read_settings(Knn *knn, sqlite3_value **arguments, Error *error) {
     Settings *settings = &knn->settings;
     *settings = (Settings){NAN, INFINITY, .threads = parallel_threads()};
-    int64_t k;
-    if (!value_integer(arguments[K_ARGUMENT], "k", &k, error) ||
-        !options_read(knn->db, arguments[OPTIONS_ARGUMENT], OPTIONS, settings, error))
-        return false;
-    knn->k = (size_t)MIN((uint64_t)k, SIZE_MAX - 1);
-    if (k < 0) return fail(error, ERROR_INPUT, "k must not be negative");
-    return isnan(settings->recall) || check_recall(settings->recall, error);
+    return query_read_k(&knn->k, arguments[K_ARGUMENT], error) &&
+           options_read(knn->db, arguments[OPTIONS_ARGUMENT], OPTIONS, settings, error) &&
+           (isnan(settings->recall) || check_recall(settings->recall, error));
 }
 
 static bool hold_table(Knn *knn, sqlite3_value *argument, Error *error) {
@@ -251,7 +247,6 @@ static void add_query(Knn *knn, const State *state, Error *error) {
     Search *search = usable ? next_search(knn, error) : NULL;
     if (search && values_copy(&knn->keys, sqlite3_column_value(knn->queries, 0), error)) {
         search_begin(search, state, query, condition);
-        search_restart(search);
         return;
     }
     query_free(&query);

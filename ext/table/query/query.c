@@ -139,10 +139,10 @@ static bool read_expression(const Reader *reader, sqlite3_value *value, Error *e
                                                   : read_sum(reader, text, length, error));
 }
 
-static bool read_k(Query *query, sqlite3_value *value, Error *error) {
+bool query_read_k(size_t *limit, sqlite3_value *value, Error *error) {
     int64_t k;
     if (!value_integer(value, "k", &k, error)) return false;
-    query->k = (size_t)MIN((uint64_t)k, SIZE_MAX - 1);
+    *limit = (size_t)MIN((uint64_t)k, SIZE_MAX - 1);
     return k >= 0 || fail(error, ERROR_INPUT, "k must not be negative");
 }
 
@@ -170,7 +170,7 @@ static bool read_term(const Reader *reader, const Term *term, sqlite3_value *val
     case ROLE_VECTOR: return read_vector(reader, value, error);
     case ROLE_KEY: return read_key(reader, term->column, value, error);
     case ROLE_EXPRESSION: return read_expression(reader, value, error);
-    case ROLE_K: return read_k(query, value, error);
+    case ROLE_K: return query_read_k(&query->k, value, error);
     case ROLE_RECALL:
         return value_number(value, "recall", &query->recall, error) &&
                check_recall(query->recall, error);

@@ -26,5 +26,8 @@ bool query_read(Query *query, Rows *rows, Index *index, const Plan *plan, sqlite
 bool query_read_vector(Query *query, Index *index, sqlite3_value *value, Error *error);
 bool query_read_row(Query *query, Index *index, int64_t rowid, Error *error);
 
+/* Reads a value for Query.k. */
+bool query_read_k(size_t *limit, sqlite3_value *value, Error *error);
+
 bool query_equal(const Query *a, const Query *b);
 void query_free(Query *query);
